@@ -1,0 +1,1 @@
+"""Watchword: making passwords, and recognising how they are typed."""

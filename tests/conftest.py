@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data: `nltk_data/`, `keystrokes/` and `password-rules/`."""
+    if not (folder := os.environ.get("WATCHWORD_TEST_DATA")):
+        pytest.skip("set WATCHWORD_TEST_DATA to the folder of public data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpora(data):
+    """Makes the real corpora visible to nltk."""
+    return data / "nltk_data"
+
+
+def pytest_configure():
+    # nltk reads NLTK_DATA on import, and the servers that tests start inherit it.
+    if folder := os.environ.get("WATCHWORD_TEST_DATA"):
+        os.environ["NLTK_DATA"] = str(Path(folder).resolve() / "nltk_data")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("WATCHWORD_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped under WATCHWORD_TEST_NO_SKIPS: {report.longrepr}"
+    return report
