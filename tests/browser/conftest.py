@@ -1,0 +1,54 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.keyboard import Keyboard
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+# Playwright keeps an event loop running in this thread, which breaks asyncio.run() in any other
+# test. So it lives for one module, not for the session.
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ.get("WATCHWORD_TEST_CHROMIUM", "chromium"), "chromium-browser"]
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("put chromium on PATH, or name it in WATCHWORD_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a fresh profile, with `new_context`'s options. Script errors fail the test."""
+    contexts, errors = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def keyboard(page):
+    return Keyboard(page)
