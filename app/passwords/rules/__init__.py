@@ -1,0 +1,1 @@
+"""Site rules in the `passwordrules` syntax, and pipelines conditioned on them."""
