@@ -1,0 +1,75 @@
+"""Splits prose into sentences, and sentences into the words that phrases are made of."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from app.passwords.sources.characters import MAX_WORD_CHARACTERS, visible
+
+# Stands for something that is not a word. It has no letter, so no phrase runs across it.
+GAP = "0"
+
+_END = "\x1e"
+_APOSTROPHES = "'’‘ʼ`´"
+_NEVER_LAST = re.compile(
+    r"mrs?|ms|messrs|mme|mlle|dr|prof|rev|st|mt|capt|col|gen|lt|sgt|vs|cf|viz|e\.g|i\.e"
+)
+_SOMETIMES_LAST = re.compile(r"etc|jr|sr|esq|inc|ltd|co|vol|pp|approx|(\w\.)+\w")
+
+_STOP = re.compile(
+    r"""(?<![.!?…]) (?P<stop> [.!?…]++ ) (?P<closers> ["'’”“»«)\]_*]*+ )
+        (?= \s++ [^\w\s]{0,3} (?P<next> \w? ) | \Z )""",
+    re.VERBOSE,
+)
+_CERTAIN_END = re.compile(r"[。！？।॥؟۔]|\n(?=[ \t]*+\n)")
+_LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+\Z")
+_LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_WORD_CHARACTERS + 1},}}")
+
+
+def split_prose(text: str) -> Iterator[tuple[int, str]]:
+    """Yields the line on which each sentence starts, from 1, and its words joined by spaces.
+
+    A sentence may be wrapped over lines, but not over a blank one. In a text without any full
+    stop, such as a list of sayings, each line is a sentence.
+    """
+    text = visible(text)
+    marked = _STOP.sub(lambda stop: stop[0] + _END * _ends_sentence(stop), text)
+    if _END not in marked:
+        marked = text.replace("\n", _END + "\n")
+    return _sentences(_CERTAIN_END.sub(lambda end: _END + end[0], marked))
+
+
+def split_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Like `split_prose`, for a text that is known to have one sentence a line."""
+    return _sentences(visible(text).replace("\n", _END + "\n"))
+
+
+def _ends_sentence(match: re.Match[str]) -> bool:
+    goes_on = (match["next"] or "").islower()
+    if match["stop"] != ".":
+        # `"Stop!" she said` and `well... maybe` are one sentence each.
+        return not (goes_on and (match["closers"] or match["stop"][-1] in ".…"))
+    before = _LAST_WORD.search(match.string, max(0, match.start() - 8), match.start())
+    word = before[0] if before else ""
+    letter = word.rpartition(".")[2]
+    is_initial = len(letter) == 1 and letter.isupper() and word != "I"
+    if not match["closers"] and (is_initial or _NEVER_LAST.fullmatch(word.lower())):
+        return False
+    return not _SOMETIMES_LAST.fullmatch(word.lower()) or (match["next"] or "").isupper()
+
+
+def _sentences(marked: str) -> Iterator[tuple[int, str]]:
+    lowered = marked.lower()
+    bare = lowered.translate({ord(char): _without_punctuation(char) for char in set(lowered)})
+    line = 1
+    for piece in _LONG_WORD.sub(GAP, bare.replace(_END, f" {_END}")).split(_END):
+        if words := piece.split():
+            lines_before = piece.count("\n", 0, piece.index(words[0]))
+            yield line + lines_before, unicodedata.normalize("NFC", " ".join(words))
+        line += piece.count("\n")
+
+
+def _without_punctuation(char: str) -> str | None:
+    if char in _APOSTROPHES:
+        return None
+    return char if char in ("\n", _END) or unicodedata.category(char)[0] in "LMN" else " "
