@@ -1,14 +1,19 @@
 """One typing of a phrase: times only, never characters."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 MAX_KEYS = 256
+LONGEST_MS = 60_000.0
 
 Input = Literal["keyboard", "keypad", "touch"]
 Flag = Literal["pasted", "autofilled", "composed"]
 Milliseconds = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False, strict=True)]
+Timings = NDArray[np.float32]
 
 
 class Key(BaseModel):
@@ -29,3 +34,30 @@ class Sample(BaseModel):
     input: Input = "keyboard"
     keys: list[Key] = Field(max_length=MAX_KEYS)
     flags: list[Flag] = Field([], max_length=3)
+
+    @model_validator(mode="after")
+    def _time_runs_forward(self) -> Self:
+        for index, key in enumerate(self.keys):
+            if key.up is not None and key.up < key.down:
+                raise ValueError(f"keys[{index}] is released before it is pressed")
+            if index and not key.gap and key.down < self.keys[index - 1].down:
+                raise ValueError(
+                    f"keys[{index}] is pressed before keys[{index - 1}]; "
+                    "set its `gap` if it is a correction"
+                )
+        return self
+
+
+def timings_of(sample: Sample) -> Timings:
+    """The sample's rhythm, free of its origin, as an array of shape (2, keys) in ms.
+
+    Row 0 is how long each key was held. Row 1 is the time from the previous press to this one.
+    NaN stands for a release that was not seen, a gap, and the time before the first key.
+    """
+    keys = sample.keys
+    holds = [math.nan if key.up is None else key.up - key.down for key in keys]
+    intervals = [
+        math.nan if key.gap or index == 0 else key.down - keys[index - 1].down
+        for index, key in enumerate(keys)
+    ]
+    return np.minimum(np.array([holds, intervals], dtype=np.float32), np.float32(LONGEST_MS))

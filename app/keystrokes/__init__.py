@@ -1,0 +1,1 @@
+"""Typing rhythm as a login risk signal. Importing this package does not import torch."""

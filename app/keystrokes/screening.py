@@ -1,0 +1,118 @@
+"""Checks that come before the model: is there evidence, did a hand make it, and is it new?"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean, median
+from typing import Literal
+
+import numpy as np
+
+from app.keystrokes.sample import Sample, Timings, timings_of
+
+Unusable = Literal["not_typed", "too_little_evidence"]
+
+MIN_KEYS = 6
+MAX_MISSING_SHARE = 0.25
+COARSEST_CLOCK_MS = 50.0
+# Browsers round to whole ms, so a clock of 16.67 ms shows steps of both 16 and 17.
+ROUNDING_MS = 1.01
+
+FASTEST_MEAN_INTERVAL_MS = 25.0
+STEADIEST_HAND_MS = 2.5
+# On a coarser clock than this, a hand's timings can come out equal by rounding alone.
+FINE_CLOCK_MS = 7.0
+
+REPLAY_RMS_MS = 5.0
+# Under one step of a 15.6 ms clock: on such a clock, one differing step is another typing.
+REPLAY_WORST_MS = 12.0
+# Longer pauses count as equal, because remembered attempts are too coarse to tell them apart.
+LONGEST_COMPARED_MS = 4_000.0
+
+
+def unusable(sample: Sample) -> Unusable | None:
+    """Why the sample holds no evidence about its typist, or None if it holds some."""
+    if sample.flags or not sample.keys:
+        return "not_typed"
+    holds, intervals = _known_durations(sample)
+    known_share = (len(holds) + len(intervals)) / (2 * len(sample.keys) - 1)
+    if len(sample.keys) < MIN_KEYS or known_share < 1 - MAX_MISSING_SHARE:
+        return "too_little_evidence"
+    # A script that waits 100 ms for every key is not a coarse clock, though it fits one.
+    if _clock_is_coarser(sample, COARSEST_CLOCK_MS) and not is_synthetic(sample):
+        return "too_little_evidence"
+    return None
+
+
+def is_synthetic(sample: Sample) -> bool:
+    """Whether the keys came faster or more evenly than a hand can press them."""
+    holds, intervals = _known_durations(sample)
+    if len(holds) < 2 or len(intervals) < 2:
+        return False
+    if fmean(intervals) < FASTEST_MEAN_INTERVAL_MS:
+        return True
+    if _spread_ms(holds) <= STEADIEST_HAND_MS and _spread_ms(intervals) <= STEADIEST_HAND_MS:
+        return True
+    # A touch keyboard reports its own fixed delay as the hold.
+    fixed = _is_fixed(intervals) or (_is_fixed(holds) and sample.input != "touch")
+    return fixed and not _clock_is_coarser(sample, FINE_CLOCK_MS)
+
+
+def is_replay(sample: Sample, earlier: Sequence[Sample]) -> bool:
+    """Whether the sample repeats one of `earlier`, from any origin, within a few ms."""
+    alike = [timings_of(other) for other in earlier if len(other.keys) == len(sample.keys)]
+    return bool(alike) and repeats(timings_of(sample), np.stack(alike))
+
+
+def repeats(timings: Timings, earlier: Timings) -> bool:
+    """`is_replay` for arrays: `timings` is (2, keys) and `earlier` is (samples, 2, keys).
+
+    Only timings that both sides know are compared, so hiding some does not disguise a replay.
+    """
+    if earlier.shape[1:] != timings.shape:
+        return False
+    errors = np.minimum(earlier, LONGEST_COMPARED_MS) - np.minimum(timings, LONGEST_COMPARED_MS)
+    close = errors[~(np.abs(errors) > REPLAY_WORST_MS).any(axis=(1, 2))]
+    if not len(close):
+        return False
+    compared = np.isfinite(close).sum(axis=(1, 2))
+    within = np.nansum(close**2, axis=(1, 2)) <= compared * REPLAY_RMS_MS**2
+    return bool((within & (compared >= timings.shape[1] - 1)).any())
+
+
+def _known_durations(sample: Sample) -> tuple[list[float], list[float]]:
+    holds = [key.up - key.down for key in sample.keys if key.up is not None]
+    intervals = [key.down - last.down for last, key in pairwise(sample.keys) if not key.gap]
+    return holds, intervals
+
+
+def _spread_ms(durations: list[float]) -> float:
+    middle = median(durations)
+    return sum(abs(duration - middle) for duration in durations) / len(durations)
+
+
+def _is_fixed(durations: list[float]) -> bool:
+    return len(durations) >= MIN_KEYS and max(durations) - min(durations) < ROUNDING_MS / 2
+
+
+def _clock_is_coarser(sample: Sample, step_ms: float) -> bool:
+    """Whether every time lies on one grid whose step is longer than `step_ms`."""
+    times = sorted(time for key in sample.keys for time in (key.down, key.up) if time is not None)
+    spans = sorted(later - time for time, later in pairwise(times) if later - time > ROUNDING_MS)
+    if not spans:
+        return False
+    # The shortest span is a whole number of steps, and in real typing a small one.
+    most_steps = min(int(spans[0] / (step_ms + ROUNDING_MS / 2)), 32)
+    return any(_fits_grid(spans, spans[0] / steps) for steps in range(1, most_steps + 1))
+
+
+def _fits_grid(ascending_spans_ms: list[float], step_ms: float) -> bool:
+    """Each span refines the step, so that rounding in the first does not spoil the longest."""
+    total_ms, total_steps = 0.0, 0
+    for span_ms in ascending_spans_ms:
+        steps = round(span_ms / step_ms)
+        if total_steps and abs(span_ms - steps * step_ms) > ROUNDING_MS * (1 + steps / total_steps):
+            return False
+        total_ms += span_ms
+        total_steps += steps
+        step_ms = total_ms / total_steps
+    return True

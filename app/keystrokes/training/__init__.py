@@ -1,0 +1,1 @@
+"""Turning recorded typing into weights and calibration."""

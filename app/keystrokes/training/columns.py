@@ -1,0 +1,145 @@
+"""Named columns out of a delimited text file, with errors that name the line and the column."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from app.errors import Invalid
+
+Texts = NDArray[np.object_]
+Numbers = NDArray[np.float64]
+
+HEADER_SEARCH_BYTES = 65_536
+NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$"
+NO_VALUE = ["", "NA", "N/A", "NaN", "nan", "null", "NULL"]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The wanted columns of a file, as bytes, less its empty rows."""
+
+    path: Path
+    cells: pa.Table
+    lines: NDArray[np.intp]
+    delimiter: str
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.cells.column_names
+
+    def texts(self, name: str, *, required: bool = True) -> Texts:
+        """A column of `str`, trimmed unless it is all blanks, as a typed space is."""
+        distinct, codes = self._distinct(name)
+        texts = np.array([text.strip() or text[:1] for text in distinct], dtype=object)
+        if required:
+            self.refuse((texts == "")[codes], name, "is empty")
+        return texts[codes]
+
+    def numbers(self, name: str, *, required: bool = True) -> Numbers:
+        """A column of finite numbers, with NaN for empty cells unless they are `required`."""
+        try:
+            cells = pc.utf8_trim_whitespace(self.cells[name].cast(pa.string()))
+        except pa.ArrowInvalid:
+            raise Invalid(f"{self.path}: column {name} holds bytes that are not text") from None
+        if self.delimiter == ";":
+            # Spreadsheets separate with semicolons where the comma is the decimal mark.
+            cells = pc.replace_substring(cells, ",", ".")
+        empty = pc.is_in(cells, pa.array(NO_VALUE)).to_numpy()
+        if required:
+            self.refuse(empty, name, "is empty")
+        well_formed = pc.match_substring_regex(cells, NUMBER).to_numpy()
+        self.refuse(~(well_formed | empty), name, "is not a plain number, such as 1234.5")
+        return np.array(pc.if_else(empty, "nan", cells).cast(pa.float64()))
+
+    def integers(self, name: str) -> NDArray[np.int64]:
+        numbers = self.numbers(name)
+        self.refuse((numbers % 1 != 0) | (np.abs(numbers) > 2**53), name, "is not a whole number")
+        return numbers.astype(np.int64)
+
+    def refuse(self, wrong: NDArray[np.bool_], name: str, fault: str) -> None:
+        """Raises Invalid at the first row where `wrong` holds."""
+        if wrong.any():
+            raise Invalid(f"{self.path}, line {self.lines[wrong.argmax()]}: {name} {fault}")
+
+    def _distinct(self, name: str) -> tuple[list[str], NDArray[np.int32]]:
+        encoded = self.cells[name].combine_chunks().dictionary_encode()
+        distinct = [cell.decode(errors="backslashreplace") for cell in encoded.dictionary.tolist()]
+        return distinct, encoded.indices.to_numpy()
+
+
+def read_columns(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Columns:
+    """Reads columns by name, in any order and case, separated by commas, semicolons or tabs.
+
+    Raises Invalid if the file cannot be read, lacks a `required` column or has no rows.
+    """
+    try:
+        header_line, delimiter, header = _find_header(path, required)
+        wanted = [name for name in (*required, *optional) if name.lower() in header]
+        for name in wanted:
+            if header.count(name.lower()) > 1:
+                raise Invalid(f"{path}, line {header_line}: two columns are named {name}")
+        places = [str(header.index(name.lower())) for name in wanted]
+        cells = _read_cells(path, header_line, delimiter, len(header), places)
+    except OSError as error:
+        raise Invalid(f"{path}: {error.strerror or error}") from None
+    filled = np.any([pc.binary_length(column).to_numpy() > 0 for column in cells.columns], axis=0)
+    if not filled.any():
+        raise Invalid(f"{path}: there are no rows under the header")
+    lines = np.flatnonzero(filled) + header_line + 1
+    return Columns(path, cells.filter(filled).rename_columns(wanted), lines, delimiter)
+
+
+def _find_header(path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The line number, delimiter and lower-cased names of the first line that names the columns."""
+    with path.open("rb") as file:
+        start = file.read(HEADER_SEARCH_BYTES)
+    missing = list(required)
+    for number, line in enumerate(start.splitlines(), start=1):
+        for delimiter in ",;\t":
+            cells = next(csv.reader([line.decode("utf-8-sig", "replace")], delimiter=delimiter))
+            header = [cell.strip().lower() for cell in cells]
+            missing = min(missing, [n for n in required if n.lower() not in header], key=len)
+            if not missing:
+                return number, delimiter, header
+    raise Invalid(
+        f"{path}: no header line names {', '.join(missing[:6])}; "
+        "expected a UTF-8 CSV file with these columns"
+    )
+
+
+def _read_cells(path: Path, skip: int, delimiter: str, width: int, places: list[str]) -> pa.Table:
+    ragged_lines: list[int] = []
+
+    def note_ragged(row: pyarrow.csv.InvalidRow) -> str:
+        ragged_lines.append(row.number)
+        return "error"
+
+    try:
+        return pyarrow.csv.read_csv(
+            path,
+            # Only a single thread knows line numbers.
+            pyarrow.csv.ReadOptions(
+                use_threads=False, skip_rows=skip, column_names=list(map(str, range(width)))
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=note_ragged,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=places, column_types=dict.fromkeys(places, pa.binary())
+            ),
+        )
+    except pa.ArrowInvalid:
+        # Arrow's own message quotes the row, and with it the timings.
+        if ragged_lines:
+            fault = f"line {ragged_lines[0]}: the row does not have the header's {width} cells"
+            raise Invalid(f"{path}, {fault}") from None
+        raise Invalid(f"{path}: no rows of CSV could be read under the header") from None
