@@ -1,0 +1,1 @@
+"""The HTTP face: routers, keys and problem replies."""

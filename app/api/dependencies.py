@@ -1,0 +1,51 @@
+"""What a route can ask for in its signature."""
+
+import hashlib
+from typing import Annotated
+
+from fastapi import Depends, Header, Request
+from fastapi.security import HTTPBearer
+
+from app.errors import Forbidden
+from app.services.caller import Caller
+from app.services.keys import Key
+from app.services.retries import Retry
+from app.services.scopes import Scope
+
+
+class _Scoped(HTTPBearer):
+    """The app whose key the gate admitted, if that key has the scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scheme_name="key", description="From `watchword keys create APP`.")
+        self._scope = scope
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+        key: Key = request.state.key
+        if self._scope not in key.scopes:
+            raise Forbidden(f"This key lacks the `{self._scope}` scope.")
+        return Caller(request.state.store, key.app_id)
+
+
+async def _retry(
+    request: Request,
+    key: Annotated[
+        str | None,
+        Header(
+            alias="Idempotency-Key",
+            max_length=255,
+            description="For 24 hours, the same key and request give the first reply again.",
+        ),
+    ] = None,
+) -> Retry | None:
+    if not key:
+        return None
+    digest = hashlib.sha256(repr((request.scope["path"], request.scope["query_string"])).encode())
+    digest.update(await request.body())
+    return Retry(key, digest.digest())
+
+
+PasswordsCaller = Annotated[Caller, Depends(_Scoped(Scope.PASSWORDS))]
+KeystrokesCaller = Annotated[Caller, Depends(_Scoped(Scope.KEYSTROKES))]
+AdminCaller = Annotated[Caller, Depends(_Scoped(Scope.ADMIN))]
+MaybeRetry = Annotated[Retry | None, Depends(_retry)]

@@ -1,0 +1,1 @@
+"""A route parses, calls one service and shapes the reply."""

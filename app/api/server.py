@@ -1,0 +1,60 @@
+"""Builds the ASGI application. Each server process calls `create_app` once."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from app import logs
+from app.api import problems
+from app.api.gate import Gate
+from app.api.observe import Observe
+from app.api.routes import health, web
+from app.settings import Settings
+from app.store import Store
+
+# More would only fight over the interpreter, and each may hold a database connection.
+THREADS = 8
+
+_DESCRIPTION = """
+Makes memorable passwords of proven strength, and recognises how their owners type them.
+
+Press **Authorize** and paste an API key. Every example then runs as it stands.
+The [playground](/) shows the same routes at work.
+"""
+
+
+def create_app() -> FastAPI:
+    api = FastAPIOffline(
+        title="Watchword",
+        version=version("watchword"),
+        description=_DESCRIPTION,
+        lifespan=_lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
+        # FastAPI's own telemetry would export paths and rejected input to any configured collector.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    api.add_middleware(Observe)
+    problems.install(api)
+    for routes in (health, web):
+        api.include_router(routes.router)
+    api.mount("/static", StaticFiles(directory=web.FOLDER))
+    api.openapi()["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema()
+    return api
+
+
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    settings = Settings()
+    logs.configure(settings.log_level)
+    store = Store(settings)
+    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield {"store": store, "gate": Gate(store)}

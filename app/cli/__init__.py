@@ -1,0 +1,32 @@
+"""The `watchword` command. Each command imports what it needs as it runs, so all start fast."""
+
+import sys
+
+import typer
+from pydantic import ValidationError
+
+from app.cli import keys, service
+from app.errors import WatchwordError
+from app.settings import Settings
+
+commands = typer.Typer(
+    help="Memorable passwords of proven strength, and typing rhythm as a login risk signal.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+commands.command()(service.serve)
+commands.command()(service.migrate)
+commands.add_typer(keys.commands, name="keys")
+
+
+def main() -> None:
+    try:
+        Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        sys.exit(f"watchword: WATCHWORD_{str(first['loc'][0]).upper()}: {first['msg']}")
+    try:
+        commands()
+    except WatchwordError as error:
+        sys.exit(f"watchword: {error}")

@@ -1,0 +1,37 @@
+"""Logs as JSON lines on stderr, each with a stable event name."""
+
+import logging
+import sys
+import traceback
+from types import TracebackType
+
+import structlog
+from structlog.typing import Processor
+
+
+def configure(level: str) -> None:
+    """Sends our events at `level`, and the libraries' warnings, through one formatter."""
+    processors: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.processors.ExceptionRenderer(_without_message),
+    ]
+    renderer = structlog.processors.JSONRenderer()
+    structlog.configure(
+        processors=[*processors, renderer],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=processors)
+    )
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+
+
+def _without_message(info: tuple[type[BaseException], BaseException, TracebackType | None]) -> str:
+    # An exception's message may quote a password or a timing. Its type and its frames cannot.
+    kind, _, frames = info
+    return "".join(traceback.format_tb(frames)) + kind.__name__

@@ -1,0 +1,30 @@
+"""Who a use case runs for."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from app.store import Store
+from app.store.tables import apps
+
+
+@dataclass(frozen=True)
+class Caller:
+    """An app. Every query on its behalf is narrowed by `app_id`."""
+
+    store: Store
+    app_id: int
+
+    def seal(self, plain: bytes, row: str) -> bytes:
+        """Encrypts a value so that it opens only for this app and this name of its row."""
+        return self.store.cipher.seal(plain, f"{self.app_id}/{row}")
+
+    def open(self, sealed: bytes, row: str) -> bytes:
+        return self.store.cipher.open(sealed, f"{self.app_id}/{row}")
+
+    def hold_quotas(self, connection: Connection) -> None:
+        """Makes the app's other quota checks wait for this transaction."""
+        # FOR NO KEY UPDATE, so that inserts which only refer to the app go on.
+        connection.execute(
+            select(apps.c.id).where(apps.c.id == self.app_id).with_for_update(key_share=True)
+        )

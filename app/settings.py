@@ -1,0 +1,48 @@
+"""What an operator can set, as `WATCHWORD_*` environment variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Secret = Annotated[SecretStr, Field(min_length=16)]
+
+
+class Settings(BaseSettings):
+    """Read from the environment, so that every process of one server agrees."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="WATCHWORD_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    home: Path = platformdirs.user_data_path("watchword")
+    database_url: SecretStr | None = None
+    secret_key: Secret | None = None
+    spare_secret_key: Secret | None = None
+    model: Path | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    requests_per_minute: PositiveInt | None = None
+    max_uploads: PositiveInt = 100
+    max_upload_mib: PositiveInt = 256
+    max_recipes: PositiveInt = 200
+    max_queued_estimates: PositiveInt = 20
+
+    estimate_days: PositiveFloat = 7
+    verification_hours: PositiveFloat = 24
+    profile_days: PositiveFloat = 365
+
+    @property
+    def embedded(self) -> bool:
+        """Whether the database is the SQLite file in `home`."""
+        return self.database_url is None
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.home / "cache"
+
+    @property
+    def corpora_dir(self) -> Path:
+        return self.home / "nltk_data"

@@ -1,0 +1,101 @@
+"""Transactions that mean the same on Postgres and on SQLite."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from sqlalchemy import Connection, Table, exc, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from app.errors import Unavailable
+from app.settings import Settings
+from app.store import schema
+from app.store.engines import make_engine
+from app.store.secret import load_cipher
+from app.store.tables import secret_fingerprints
+
+
+class DatabaseDown(Unavailable):
+    """The database does not answer. Trying again later may work."""
+
+    def __init__(self, message: str = "The database is not answering. Try again shortly.") -> None:
+        super().__init__(message)
+
+    @property
+    def reason(self) -> str:
+        """The driver's first line, for the operator alone: it may name hosts and roles."""
+        return str(self.__cause__ or "no answer in time").partition("\n")[0]
+
+
+class Store:
+    """One process's hold on the database and on the secret that encrypts it.
+
+    The first transaction checks that the schema is current and the secret is the database's own.
+    Until both are, every transaction raises `Unavailable`.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cipher = load_cipher(settings)
+        self.engine = make_engine(settings)
+        self._checked = False
+        # SQLite's writers wait by sleeping and polling. Queueing them here is quicker and fair.
+        self._one_writer = threading.Lock() if settings.embedded else nullcontext()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that waits for no writer, and must not write."""
+        self.check()
+        return self._transaction(sqlite_begin="BEGIN")
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction that commits on exit.
+
+        On Postgres, lock a row with `FOR UPDATE` before changing what was read from it. SQLite
+        ignores that clause, so there the transaction holds the whole database from its start.
+        """
+        self.check()
+        with self._one_writer, self._transaction() as connection:
+            yield connection
+
+    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
+        """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self.settings.embedded else postgresql.insert(table)
+
+    def migrate(self) -> None:
+        """Brings the schema up to date, all or nothing. Processes may race to do so."""
+        with self._transaction() as connection:
+            schema.upgrade(connection)
+
+    def check(self) -> None:
+        """Raises `Unavailable` unless the schema and the secret are right."""
+        if self._checked:
+            return
+        with self._transaction() as connection:
+            schema.require_current(connection)
+            self._require_secret(connection)
+        self._checked = True
+
+    def _require_secret(self, connection: Connection) -> None:
+        if not self.settings.embedded:
+            # Or two first processes, with different secrets, would each find the table empty.
+            connection.exec_driver_sql("LOCK secret_fingerprints IN EXCLUSIVE MODE")
+        if not all(map(self.cipher.holds, connection.scalars(select(secret_fingerprints)).all())):
+            raise Unavailable(
+                "The database was encrypted under another secret. Set WATCHWORD_SECRET_KEY to that "
+                "one; during a rotation, set WATCHWORD_SPARE_SECRET_KEY too."
+            )
+        connection.execute(
+            self.insert(secret_fingerprints).on_conflict_do_nothing(),
+            {"fingerprint": self.cipher.fingerprint},
+        )
+
+    @contextmanager
+    def _transaction(self, sqlite_begin: str = "BEGIN IMMEDIATE") -> Iterator[Connection]:
+        try:
+            with self.engine.begin() as connection:
+                if self.settings.embedded:
+                    connection.exec_driver_sql(sqlite_begin)
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            raise DatabaseDown from error

@@ -1,0 +1,42 @@
+"""Where the encryption secret comes from."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+from app.errors import Unavailable
+from app.settings import Settings
+from app.store.cipher import Cipher
+from app.store.engines import embedded_path
+
+
+def load_cipher(settings: Settings) -> Cipher:
+    """Raises `Unavailable` rather than invent a secret for a database that exists."""
+    spare = settings.spare_secret_key and settings.spare_secret_key.get_secret_value()
+    if settings.secret_key:
+        return Cipher(settings.secret_key.get_secret_value(), spare or None)
+    if not settings.embedded:
+        raise Unavailable(
+            "WATCHWORD_SECRET_KEY is required with WATCHWORD_DATABASE_URL. "
+            "For a new database, make one with `openssl rand -hex 32`."
+        )
+    path = settings.home / "secret"
+    if not embedded_path(settings).exists():
+        _create_unless_there(path)
+    if not path.exists() or not (secret := path.read_text().strip()):
+        raise Unavailable(
+            f"The database's secret is missing: restore {path}, or set WATCHWORD_SECRET_KEY to it."
+        )
+    return Cipher(secret, spare or None)
+
+
+def _create_unless_there(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A link appears whole or not at all, and the first of two racing processes wins.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        print(secrets.token_hex(32), file=draft, flush=True)
+        os.fsync(draft.fileno())
+        with contextlib.suppress(FileExistsError):
+            os.link(draft.name, path)

@@ -1,0 +1,106 @@
+"""The declared schema, apart from the typists' tables. Times are seconds since 1970."""
+
+from sqlalchemy import (
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def sealed(name: str, *, nullable: bool = False) -> Column[bytes]:
+    """A column of `Cipher.seal` values. A rotation of the secret finds it by this mark."""
+    return Column(name, LargeBinary, nullable=nullable, info={"sealed": True})
+
+
+# Every secret under which the database may hold a value. A process must have them all.
+secret_fingerprints = Table(
+    "secret_fingerprints", metadata, Column("fingerprint", LargeBinary, primary_key=True)
+)
+
+apps = Table(
+    "apps",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app_id", ForeignKey("apps.id"), nullable=False),
+    Column("digest", LargeBinary, nullable=False, unique=True),
+    Column("scopes", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+    Column("minute", Integer, nullable=False),
+    Column("minute_requests", Integer, nullable=False),
+)
+
+# The first reply to each Idempotency-Key. `subject` is the user whose erasure takes it along.
+replies = Table(
+    "replies",
+    metadata,
+    Column("app_id", ForeignKey("apps.id"), primary_key=True),
+    Column("key_digest", LargeBinary, primary_key=True),
+    Column("subject", Text),
+    sealed("reply", nullable=True),
+    Column("created_at", Double, nullable=False, index=True),
+    Index(None, "app_id", "subject"),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app_id", ForeignKey("apps.id"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text),
+    Column("size", Integer, nullable=False),
+    Column("bytes", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    sealed("content"),
+)
+
+recipes = Table(
+    "recipes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("app_id", ForeignKey("apps.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    sealed("recipe"),
+    UniqueConstraint("app_id", "name"),
+)
+
+estimates = Table(
+    "estimates",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app_id", ForeignKey("apps.id"), nullable=False),
+    Column("status", Text, nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("error", Text),
+    Column("result", Text),
+    Column("created_at", Double, nullable=False),
+    Column("touched_at", Double, nullable=False),
+    sealed("request"),
+    Index(None, "status", "app_id"),
+)

@@ -1,0 +1,45 @@
+"""Turns pydantic's errors into one sentence that names the place and never the value."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_SHOWN = 5
+
+
+def explain(errors: Sequence[Mapping[str, Any]], data: Any) -> str:
+    """For example `pipeline[2].n: Input should be a valid integer`. `data` is what was parsed."""
+    shown = [f"{_place(error['loc'], data)}: {_cause(error)}" for error in errors[:_SHOWN]]
+    if len(errors) > _SHOWN:
+        shown.append(f"and {len(errors) - _SHOWN} more")
+    return "; ".join(shown)
+
+
+def _place(location: Sequence[str | int], data: Any) -> str:
+    place, tagged = "", False
+    for part in location:
+        # pydantic inserts a step's type after its index, which is no place in the request.
+        if not tagged and isinstance(data, dict) and data.get("type") == part:
+            tagged = True
+            continue
+        tagged = False
+        if isinstance(part, int):
+            place += f"[{part}]"
+            data = data[part] if isinstance(data, list) and part < len(data) else None
+        else:
+            place += f".{part[:40]}"
+            data = data.get(part) if isinstance(data, dict) else None
+    return place.removeprefix(".")[-300:] or "body"
+
+
+def _cause(error: Mapping[str, Any]) -> str:
+    match error["type"]:
+        case "extra_forbidden":
+            return "unknown field"
+        case "union_tag_invalid":
+            return f"`type` must be one of {error['ctx']['expected_tags']}"
+        case "union_tag_not_found":
+            return "`type` is required"
+        case "recursion_loop":
+            return "nested too deep"
+        case _:
+            return str(error["msg"]).removeprefix("Value error, ")

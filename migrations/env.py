@@ -1,0 +1,25 @@
+"""Alembic's entry: `watchword migrate` hands over a connection, the `alembic` command does not."""
+
+from alembic import context
+from sqlalchemy import Connection
+
+from app.settings import Settings
+from app.store import Store
+from app.store.tables import metadata
+
+
+def run(connection: Connection) -> None:
+    context.configure(
+        connection=connection,
+        target_metadata=metadata,
+        render_as_batch=True,
+        include_name=lambda name, kind, _: kind != "table" or "procrastinate" not in str(name),
+    )
+    context.run_migrations()
+
+
+if given := context.config.attributes.get("connection"):
+    run(given)
+else:
+    with Store(Settings()).engine.begin() as opened:
+        run(opened)
