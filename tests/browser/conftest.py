@@ -29,7 +29,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page in a fresh profile, with `new_context`'s options. Script errors fail the test."""
+    """Opens a page in a fresh profile, given `new_context` options. A script error fails."""
     contexts, errors = [], []
 
     def open_page(**options):
