@@ -35,12 +35,12 @@ SHIPPED = {
     "eff_short": _Shipped("eff-short", "en", _EFF_TERMS),
     "eff_special": _Shipped("eff-special", "en", _EFF_TERMS),
     "finnish": _Shipped("fin-kotus", "fi", "CC BY 3.0; Institute for the Languages of Finland"),
-    "french": _Shipped("fr-corrected.txt", "fr", "Public domain; Packet Storm's word lists"),
-    "german": _Shipped("ger-long", "de", "BSD-3-Clause; dys2p"),
+    "french": _Shipped("fr-corrected.txt", "fr", "Public domain according to xkcdpass"),
+    "german": _Shipped("ger-long", "de", "CC0 or Unlicense; dys2p"),
     "italian": _Shipped("ita-wiki", "it", "CC BY-SA 3.0; from the Italian Wikipedia"),
     "norwegian": _Shipped("nor-nb", "nb", "CC BY 4.0; Norsk Ordbank, National Library of Norway"),
     "portuguese": _Shipped("ptbr-aosp-10k", "pt-BR", "Apache-2.0; Android Open Source Project"),
-    "spanish": _Shipped("spa-mich", "es", "Public domain; University of Michigan's archive"),
+    "spanish": _Shipped("spa-mich", "es", "Public domain according to xkcdpass"),
     "swedish": _Shipped("swe-short", "sv", "MIT; Martin Lindhe"),
 }
 

@@ -1,0 +1,37 @@
+"""`watchword corpora`: installs the texts that phrases are drawn from."""
+
+from typing import Annotated
+
+import typer
+
+from app.settings import Settings
+
+commands = typer.Typer(help="Install the corpora that phrases come from.", no_args_is_help=True)
+
+
+@commands.command()
+def fetch(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...",
+            help="By default movie_reviews, gutenberg, shakespeare and words. "
+            "brown and nps_chat are for non-commercial use, and come only when named.",
+        ),
+    ] = None,
+) -> None:
+    """Install nltk corpora, unless they are already installed or in NLTK_DATA."""
+    from app.passwords.sources.cache import stored_index
+    from app.passwords.sources.corpora import CORPORA, find_corpus, require_corpus
+    from app.passwords.sources.fetch import fetch_corpora
+
+    settings = Settings()
+    names = list(dict.fromkeys(names or (name for name in CORPORA if CORPORA[name].commercial_use)))
+    missing = [name for name in names if not find_corpus(name, settings.corpora_dir)]
+    for name in names:
+        if name in missing or not CORPORA[name].commercial_use:
+            typer.echo(f"{name}: {CORPORA[name].terms}")
+    fetch_corpora(missing, settings.corpora_dir, typer.echo)
+    for name in missing:
+        stored_index(require_corpus(name, settings.corpora_dir), settings.cache_dir)
+    typer.echo(f"Corpora ready: {', '.join(names)}")

@@ -1,0 +1,101 @@
+"""Installs corpora, by nltk's downloader or else from conda-forge's `nltk_data`."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from app.errors import Unavailable
+from app.passwords.sources.corpora import find_corpus
+
+_SILENCE_TIMEOUT_S = 10
+_CONDA_TIMEOUT_S = 1800
+_CONDA_CLIENTS = ("micromamba", "mamba", "conda")
+
+
+class _RouteFailed(Exception):
+    """One way of getting the corpora did not work, so the next is tried."""
+
+
+def fetch_corpora(names: Sequence[str], corpora_dir: Path, say: Callable[[str], None]) -> None:
+    """Installs in `corpora_dir` those that are nowhere yet. Raises Unavailable if it cannot."""
+
+    def missing() -> list[str]:
+        return [name for name in names if not find_corpus(name, corpora_dir)]
+
+    failures = []
+    routes = {"nltk's downloader": _from_nltk, "conda-forge's nltk_data": _from_conda}
+    for route, download in routes.items():
+        if not (wanted := missing()):
+            return
+        say(f"Fetching {', '.join(wanted)} with {route}...")
+        try:
+            (corpora_dir / "corpora").mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix="download-", dir=corpora_dir) as scratch:
+                source = download(wanted, Path(scratch).resolve())
+                for name in wanted:
+                    _install(name, source, Path(scratch), corpora_dir)
+        except (_RouteFailed, OSError) as error:
+            failures.append(f"  {route}: {' '.join(str(error).split())}\n")
+    if wanted := missing():
+        raise Unavailable(
+            f"could not fetch {', '.join(wanted)}\n{''.join(failures)}"
+            f"Copy their zip files from nltk_data into {corpora_dir / 'corpora'}, "
+            "or set NLTK_DATA to a folder that has them."
+        )
+
+
+def _from_nltk(names: Sequence[str], scratch: Path) -> Path:
+    from nltk import downloader
+
+    # The downloader takes no timeout, and a firewall that drops packets would stall it.
+    usual_timeout_s = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(_SILENCE_TIMEOUT_S)
+    try:
+        client = downloader.Downloader()
+        for name in names:
+            for message in client.incr_download(name, str(scratch)):
+                if isinstance(message, downloader.ErrorMessage):
+                    raise _RouteFailed(message.message)
+    except (ValueError, SyntaxError) as error:  # A proxy answered with a page of its own.
+        raise _RouteFailed(f"its index is unreadable: {error}") from error
+    finally:
+        socket.setdefaulttimeout(usual_timeout_s)
+    return scratch
+
+
+def _from_conda(names: Sequence[str], scratch: Path) -> Path:
+    """The package has every corpus, so `names` makes no difference to the download."""
+    client = next(filter(None, map(shutil.which, _CONDA_CLIENTS)), None)
+    if client is None:
+        raise _RouteFailed(f"none of {', '.join(_CONDA_CLIENTS)} is on the PATH")
+    prefix = scratch / "environment"
+    command = [client, "create", "--yes", "--quiet", "--prefix", str(prefix), "--no-deps"]
+    command += ["--override-channels", "--channel", "conda-forge", "nltk_data"]
+    # Otherwise gigabytes that we do not use would stay in the client's own cache.
+    environment = os.environ | {"CONDA_PKGS_DIRS": str(scratch / "packages")}
+    try:
+        subprocess.run(
+            command, env=environment, capture_output=True, timeout=_CONDA_TIMEOUT_S, check=True
+        )
+    except subprocess.TimeoutExpired as error:
+        raise _RouteFailed(f"no result after {_CONDA_TIMEOUT_S} s") from error
+    except subprocess.CalledProcessError as error:
+        raise _RouteFailed(error.stderr.decode(errors="replace")[-300:] or error) from error
+    return prefix / "lib" / "nltk_data"
+
+
+def _install(name: str, source: Path, scratch: Path, corpora_dir: Path) -> None:
+    """Leaves one whole zip file or nothing, whenever it is interrupted."""
+    zipped = source / "corpora" / f"{name}.zip"
+    draft = scratch / f"{name}.zip"
+    if zipped.is_file():
+        shutil.copyfile(zipped, draft)
+    elif zipped.with_suffix("").is_dir():
+        shutil.make_archive(str(scratch / name), "zip", zipped.parent, name)
+    else:
+        raise _RouteFailed(f"the download has no corpus {name}")
+    draft.replace(corpora_dir / "corpora" / draft.name)

@@ -1,0 +1,27 @@
+import math
+
+import pytest
+
+from app.strength.wording import duration, guess_rate, quantity
+
+
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [(1, "1"), (15, "15"), (999_999, "1 million"), (850**4, "522 billion"), (2**122, "5.32e36")],
+)
+def test_a_quantity_has_three_figures(number, words):
+    assert quantity(math.log2(number)) == words
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"),
+    [(0.2, "under a second"), (60, "1 minute"), (9000, "2.5 hours"), (10**400, "3.2e392 years")],
+    ids=range(4),
+)
+def test_a_duration_takes_the_largest_unit(seconds, words):
+    assert duration(math.log10(seconds)) == words
+
+
+def test_a_slow_rate_is_given_by_the_hour():
+    assert guess_rate(100 / 3600) == "100 guesses an hour"
+    assert guess_rate(1e11) == "100 billion guesses a second"
