@@ -1,0 +1,48 @@
+// Shows drawn passwords, their proven strength, the warnings and the tree.
+
+import { copyButton } from "../copy.js";
+import { announce, byId, html } from "../dom.js";
+import { floorBits } from "../format.js";
+
+/** @typedef {{passwords: string[], min_entropy_bits: number, warnings: string[]}} Batch */
+
+const CHARACTER_RUNS =
+  /(?<digit>\p{N}+)|(?<space>\s)|(?<letter>[\p{L}\p{M}]+)|(?<symbol>[^\p{L}\p{M}\p{N}\s]+)/gu;
+
+/**
+ * Digits and symbols stand out, so that 0 is not read as O.
+ * @param {string} password
+ */
+function coloured(password) {
+  return [...password.matchAll(CHARACTER_RUNS)].map(({ 0: run, groups = {} }) =>
+    html("span", { class: Object.keys(groups).find((kind) => groups[kind]) }, run),
+  );
+}
+
+/**
+ * @param {Batch} batch
+ * @param {string} tree
+ */
+export function showBatch({ passwords, min_entropy_bits: bits, warnings }, tree) {
+  const items = passwords.map((password, index) =>
+    html(
+      "li",
+      {},
+      html("code", { translate: "no" }, ...coloured(password)),
+      copyButton("Copy", () => password, `Copy password ${index + 1}`),
+    ),
+  );
+  byId("password-list", HTMLElement).replaceChildren(...items);
+  byId("proven-bits", HTMLElement).textContent = `${floorBits(bits)} bits`;
+  byId("proven-meter", HTMLMeterElement).value = bits;
+  byId("warnings", HTMLElement).replaceChildren(...warnings.map((text) => html("li", {}, text)));
+  byId("tree", HTMLElement).textContent = tree;
+  setBatchVisible(true);
+  announce(`New passwords, of at least ${floorBits(bits)} bits. ${warnings.join(" ")}`);
+}
+
+/** @param {boolean} visible */
+export function setBatchVisible(visible) {
+  byId("batch-result", HTMLElement).hidden = !visible;
+  byId("tree-drawer", HTMLElement).hidden = !visible;
+}

@@ -1,0 +1,49 @@
+// The kinds of step, read from the OpenAPI document, so that a new step needs no change here.
+
+/** @typedef {{type: string, [field: string]: any}} Step */
+/** @typedef {Record<string, any>} Schema A JSON Schema. */
+
+/**
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {Schema} schema Without its `null` alternative.
+ * @property {boolean} nullable
+ * @property {string[]} suggestions
+ */
+
+/** @typedef {{help: string, example: Step, fields: Field[]}} StepKind */
+/** @typedef {Map<string, StepKind>} Catalog By `type`. */
+
+/**
+ * @param {Schema} openapi
+ * @param {Record<string, string[]>} suggestions Values to offer, by field name.
+ * @returns {Catalog}
+ */
+export function readCatalog(openapi, suggestions) {
+  /** @type {(schema: Schema) => Schema} Follows references, and unwraps `X | null`. */
+  const resolve = ({ $ref, anyOf, ...own }) => {
+    const inner = $ref ? openapi.components.schemas[$ref.split("/").at(-1)] : anyOf?.[0];
+    return inner ? { ...resolve(inner), ...own } : own;
+  };
+
+  /** @type {(entry: [string, Schema]) => Field} */
+  const readField = ([name, schema]) => ({
+    name,
+    schema: resolve(schema),
+    nullable: "anyOf" in schema,
+    suggestions: suggestions[name] ?? [],
+  });
+
+  /** @type {(schema: Schema) => StepKind} */
+  const readKind = ({ description, examples, properties: { type, ...properties } }) => ({
+    help: description.split("\n\n")[0],
+    example: examples[0],
+    fields: Object.entries(properties).map(readField),
+  });
+
+  const request = openapi.paths["/v1/passwords"].post.requestBody.content["application/json"];
+  const step = resolve(resolve(resolve(request.schema).properties.pipeline).items);
+  /** @type {StepKind[]} */
+  const kinds = step.oneOf.map(resolve).map(readKind);
+  return new Map(kinds.map((kind) => [kind.example.type, kind]));
+}

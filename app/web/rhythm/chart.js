@@ -1,0 +1,154 @@
+// Draws typings key by key, and as presses along a time line.
+
+import { svg } from "../dom.js";
+import { holds, intervals, known, length, median, presses, typical } from "./timings.js";
+
+/** @import { Sample } from "../recorder.js" */
+/** @import { Series } from "./timings.js" */
+/** @typedef {{phrase: string, enrollment: Sample[], attempt: Sample | undefined}} Typings */
+
+// In pixels.
+const AXIS_WIDTH = 34;
+const TITLE_HEIGHT = 28;
+const ROW_HEIGHT = 19;
+const NARROWEST_LETTERED_PRESS = 8;
+
+const ROWS_SHOWN = 5;
+
+/** @param {string} phrase */
+const letters = (phrase) => [...phrase].map((letter) => (letter === " " ? "␣" : letter));
+
+/** @param {number} ms */
+const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
+
+/** @param {string} text */
+const title = (text) => svg("text", { class: "title", y: 14 }, text);
+
+/**
+ * The next of 1, 2 and 5 times a power of ten.
+ * @param {number} value
+ */
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
+}
+
+/**
+ * One measure, key by key: every typing faintly, their median, and the attempt.
+ * @param {string} name
+ * @param {(sample: Sample) => Series} measure
+ * @param {Typings} typings
+ * @param {number} width
+ * @param {number} height
+ */
+function profile(name, measure, { phrase, enrollment, attempt }, width, height) {
+  const owner = enrollment.map(measure);
+  const usual = typical(owner);
+  const tried = attempt ? measure(attempt) : [];
+
+  // One long hesitation would flatten everything else, so it is drawn at the ceiling.
+  const longest = Math.max(10, ...known([...owner.flat(), ...tried]));
+  const highest = Math.min(longest, 2.5 * Math.max(10, ...known(usual)));
+  const tick = roundUp(highest / 4);
+  const ticks = Array.from({ length: Math.ceil(highest / tick) + 1 }, (_, index) => index * tick);
+  const ceiling = ticks[ticks.length - 1];
+  const floorY = height - 26;
+  const keyWidth = (width - AXIS_WIDTH) / usual.length;
+
+  /** @param {number} index */
+  const x = (index) => AXIS_WIDTH + (index + 0.5) * keyWidth;
+  /** @param {number} ms */
+  const y = (ms) =>
+    floorY - (Math.min(Math.max(ms, 0), ceiling) / ceiling) * (floorY - TITLE_HEIGHT);
+  /** @type {(series: Series, style: string) => SVGElement} */
+  const line = (series, style) => {
+    const moves = series.map((ms, index) =>
+      ms === null ? "" : `${(series[index - 1] ?? null) === null ? "M" : "L"}${x(index)} ${y(ms)}`,
+    );
+    return svg("path", { class: style, d: moves.join("") });
+  };
+  /** @type {(series: Series, style: string) => SVGElement[]} */
+  const dots = (series, style) =>
+    series.flatMap((ms, index) =>
+      ms === null ? [] : [svg("circle", { class: style, cx: x(index), cy: y(ms), r: 3 })],
+    );
+
+  return svg(
+    "svg",
+    { width, height },
+    title(name),
+    ...ticks.flatMap((ms) => [
+      svg("line", { class: "grid", x1: AXIS_WIDTH, x2: width, y1: y(ms), y2: y(ms) }),
+      svg("text", { class: "tick end", x: AXIS_WIDTH - 6, y: y(ms) + 4 }, String(ms)),
+    ]),
+    ...letters(phrase).map((letter, index) =>
+      svg("text", { class: "letter", x: x(index), y: floorY + 17 }, letter),
+    ),
+    ...owner.map((series) => line(series, "owner faint")),
+    line(usual, "owner"),
+    ...dots(usual, "owner"),
+    line(tried, "attempt"),
+    ...dots(tried, "attempt"),
+  );
+}
+
+/**
+ * The latest typings like a piano roll: a row each, and a bar while a key is down.
+ * @param {Typings} typings
+ * @param {number} width
+ */
+function roll({ phrase, enrollment, attempt }, width) {
+  const rows = enrollment.slice(-ROWS_SHOWN).map((sample) => ({ sample, style: "owner" }));
+  if (attempt) rows.push({ sample: attempt, style: "attempt" });
+  const longest = Math.max(1, ...rows.map(({ sample }) => length(sample)));
+  const pixelsPerMs = (width - AXIS_WIDTH - 4) / longest;
+  const names = letters(phrase);
+
+  const drawn = rows.map(({ sample, style }, row) => {
+    const bars = presses(sample).flatMap(({ from, to }, index) => {
+      const x = AXIS_WIDTH + from * pixelsPerMs;
+      const barWidth = Math.max(2, (to - from) * pixelsPerMs);
+      const bar = svg("rect", { class: style, x, width: barWidth, height: ROW_HEIGHT - 4, rx: 3 });
+      if (barWidth < NARROWEST_LETTERED_PRESS) return [bar];
+      return [bar, svg("text", { class: "press", x: x + barWidth / 2, y: 11 }, names[index])];
+    });
+    const time = svg("text", { class: "tick", y: 11 }, seconds(length(sample)));
+    return svg(
+      "g",
+      { transform: `translate(0 ${TITLE_HEIGHT + row * ROW_HEIGHT})` },
+      time,
+      ...bars,
+    );
+  });
+  const height = TITLE_HEIGHT + rows.length * ROW_HEIGHT;
+  return svg("svg", { width, height }, title("Each press, as it happened"), ...drawn);
+}
+
+/**
+ * The gist of the drawing, for those who cannot see it.
+ * @param {Typings} typings
+ */
+function summary({ enrollment, attempt }) {
+  /** @param {Sample[]} samples */
+  const pace = (samples) => {
+    const held = known(samples.flatMap(holds));
+    const hold = held.length ? `, with keys held for ${Math.round(median(held))} ms` : "";
+    return `${seconds(median(samples.map(length)))}${hold}`;
+  };
+  const tried = attempt ? ` The attempt took ${pace([attempt])}.` : "";
+  return `You type the phrase in ${pace(enrollment)}.${tried}`;
+}
+
+/**
+ * @param {HTMLElement} container
+ * @param {Typings} typings With at least one enrolled.
+ */
+export function drawRhythm(container, typings) {
+  const width = container.clientWidth;
+  container.ariaLabel = summary(typings);
+  container.replaceChildren(
+    profile("Time since the previous key, in ms", intervals, typings, width, 170),
+    profile("Time held down, in ms", holds, typings, width, 125),
+    roll(typings, width),
+  );
+}
