@@ -1,0 +1,59 @@
+"""Ready-made pipelines."""
+
+from typing import Any
+
+_VOWEL_DEFECT = {"type": "alpha_defects", "n": 1}
+_CAMEL_CASE = {"type": "case", "style": "camel_case"}
+_HYPHEN = {"type": "constant", "value": "-"}
+
+PRESETS: dict[str, list[dict[str, Any]]] = {
+    "default": [
+        {"type": "words", "list": "eff_long", "n": 5, "separator": "-"},
+        {"type": "case", "style": "capitalize"},
+        _HYPHEN,
+        {"type": "integers", "n": 2},
+    ],
+    "movie_phrase": [
+        {"type": "corpus_phrase", "corpus": "movie_reviews", "n_min": 3, "n_max": 4},
+        _CAMEL_CASE,
+        {"type": "switch", "options": [[{"type": "symbol_defects", "n": 1}], [_VOWEL_DEFECT]]},
+        {"type": "integers", "n": 2},
+    ],
+    "xkcd": [{"type": "words", "list": "basic_english", "n": 4, "separator": " "}],
+    "uuid4": [
+        {"type": "hexadecimal", "n": 8},
+        _HYPHEN,
+        {"type": "hexadecimal", "n": 4},
+        {"type": "constant", "value": "-4"},
+        {"type": "hexadecimal", "n": 3},
+        _HYPHEN,
+        {"type": "random_string", "n": 1, "chars": "89ab"},
+        {"type": "hexadecimal", "n": 3},
+        _HYPHEN,
+        {"type": "hexadecimal", "n": 12},
+    ],
+    "shakespeare": [
+        {"type": "corpus_phrase", "corpus": "shakespeare", "n_min": 2, "n_max": 4},
+        {"type": "switch", "options": [[{"type": "case", "style": "snake_case"}], [_CAMEL_CASE]]},
+        {
+            "type": "switch",
+            "options": [
+                [{"type": "surround", "left": left, "right": right}]
+                for left, right in [("(", ")"), ("*", "*"), ("__", "__"), ("^", "$")]
+            ],
+        },
+    ],
+    "alice": [
+        {
+            "type": "corpus_phrase",
+            "corpus": "gutenberg",
+            "files": ["carroll-alice.txt"],
+            "n_min": 2,
+            "n_max": 4,
+        },
+        _CAMEL_CASE,
+        _VOWEL_DEFECT,
+        {"type": "integers", "n": 1},
+        {"type": "random_string", "n": 1, "chars": "!?."},
+    ],
+}

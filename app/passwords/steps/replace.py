@@ -1,0 +1,182 @@
+"""Replacing characters at random positions, which is what the three defect steps all do."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from app.passwords.automaton import Node, Search
+from app.passwords.budget import Budget
+from app.passwords.logarithms import NEVER, log2_sum
+from app.passwords.randomness import Randomness
+from app.passwords.rows import Floats, Indexes, Rows, from_strings, translate
+from app.passwords.steps.base import Extent
+from app.passwords.steps.rewrite import Rewriting
+from app.passwords.structure.forms import Form, Outputs
+from app.passwords.structure.listing import spread
+from app.passwords.structure.outline import Characters, Outline
+from app.passwords.structure.rewriting import rewritten
+
+Tally = tuple[int, int]
+"""Positions replaced, and positions eligible, so far."""
+
+
+class _Partial(NamedTuple):
+    """Strings with `left` replacements still to make, at columns from `start` on."""
+
+    rows: Rows
+    log2_p: Floats
+    start: Indexes
+    left: int
+
+
+class Replace(Rewriting[Tally]):
+    """Gives each of `fewest` to `most` eligible positions one of its character's `targets`."""
+
+    start = (0, 0)
+
+    def __init__(
+        self, before: Extent, targets: Mapping[str, set[str]], fewest: int, most: int
+    ) -> None:
+        self.fewest, self.most = fewest, most
+        self.targets = {c: ends for c, ends in targets.items() if ends and c in before.alphabet}
+        super().__init__(before)
+        # Eligible characters are numbered from one; their targets lie end to end in one array.
+        self._numbers = {character: number for number, character in enumerate(self.targets, 1)}
+        self._counts = np.array([0, *map(len, self.targets.values())])
+        self._offsets = np.cumsum(self._counts) - self._counts
+        self._codes = from_strings(["".join(map("".join, map(sorted, self.targets.values())))])[0]
+        self._replaced: dict[str, list[tuple[str, float]]] = {}
+        for source, ends in self.targets.items():
+            for end in ends:
+                self._replaced.setdefault(end, []).append((source, -math.log2(len(ends))))
+
+    @property
+    def work(self) -> int:
+        return super().work + 300 * min(self.most, self.extent.longest)
+
+    def changes(self, alphabet: Characters) -> Mapping[str, set[str]]:
+        return {c: ends | {c} for c, ends in self.targets.items() if self.most and c in alphabet}
+
+    def apply(self, rows: Rows, randomness: Randomness) -> Rows:
+        numbers = self._number(rows)
+        wanted = randomness.below(self.most - self.fewest + 1, len(rows)).astype(np.int64)
+        cells = _choose_cells(numbers != 0, wanted + self.fewest, randomness)
+        chosen = numbers.reshape(-1)[cells]
+        result = rows.astype(np.result_type(rows, self._codes), order="C")
+        picks = randomness.below_each(self._counts[chosen])
+        result.reshape(-1)[cells] = self._codes[self._offsets[chosen] + picks]
+        return result
+
+    def sources(self, state: Tally, output: str) -> Iterable[tuple[str, Tally, float]]:
+        replaced, eligible = state
+        if output in self._alphabet:
+            yield output, (replaced, eligible + (output in self.targets)), 0.0
+        if replaced < self.most:
+            tally = (replaced + 1, eligible + 1)
+            for source, weight in self._replaced.get(output, ()):
+                yield source, tally, weight
+
+    def finish(self, state: Tally, rest: Node, search: Search) -> float:
+        return rest.end() + self._log2_chance(*state)
+
+    def shape(self, form: Form, budget: Budget) -> Form:
+        return rewritten(form, self, budget)
+
+    def expand(self, rows: Rows, log2_p: Floats, budget: Budget) -> Outputs:
+        rows = rows.astype(np.result_type(rows, self._codes))
+        eligible = (self._number(rows) != 0).sum(axis=1)
+        top = int(eligible.max())
+        for count in range(min(self.fewest, int(eligible.min())), min(self.most, top) + 1):
+            budget.spend(100 * top + len(rows))
+            chances = np.array([self._log2_chance(count, n) for n in range(top + 1)])[eligible]
+            if len(live := np.flatnonzero(chances > NEVER)) == 0:
+                continue
+            first = _Partial(rows[live], log2_p[live] + chances[live], np.zeros_like(live), count)
+            # A stack in place of recursion, since there can be a thousand replacements.
+            stack = [iter([first])]
+            while stack:
+                if (partial := next(stack[-1], None)) is None:
+                    stack.pop()
+                elif partial.left:
+                    stack.append(self._replace_one(partial, budget))
+                else:
+                    yield partial.rows, partial.log2_p
+
+    def log2_fan_in(self, before: Outline) -> float:
+        """For one output, the ways to choose the positions cancel against their chance, provided
+        that the output shows how many were eligible. It does, unless a target that is not itself
+        eligible may have been there all along."""
+        shares: dict[str, Fraction] = defaultdict(Fraction)
+        for source in before.alphabet.intersection(self.targets):
+            for end in self.targets[source]:
+                shares[end] += Fraction(1, len(self.targets[source]))
+        most = min(self.most, before.longest)
+        bits = most * math.log2(max([1, *shares.values()]))
+        if any(end in before.alphabet and end not in self.targets for end in shares):
+            bits += _log2_choices(before.longest, most, 1)
+        return bits
+
+    def log2_fan_out(self, before: Outline) -> float:
+        most = min(self.most, before.longest)
+        return _log2_choices(before.longest, most, int(self._counts.max()))
+
+    def _number(self, rows: Rows) -> Rows:
+        return translate(rows, lambda character: self._numbers.get(character, 0))
+
+    def _log2_chance(self, replaced: int, eligible: int) -> float:
+        """Of replacing exactly one given set of positions."""
+        if replaced == eligible:
+            counts = self.most - max(self.fewest, eligible) + 1
+        else:
+            counts = int(replaced < eligible and self.fewest <= replaced <= self.most)
+        if counts <= 0:
+            return NEVER
+        ways = (self.most - self.fewest + 1) * math.comb(eligible, replaced)
+        return math.log2(counts) - math.log2(ways)
+
+    def _replace_one(self, partial: _Partial, budget: Budget) -> Iterator[_Partial]:
+        """Every choice of the leftmost replacement that leaves room for the others."""
+        numbers = self._number(partial.rows)
+        candidates = (numbers != 0) & (np.arange(numbers.shape[1]) >= partial.start[:, None])
+        if partial.left > 1:
+            candidates &= np.cumsum(candidates[:, ::-1], axis=1)[:, ::-1] >= partial.left
+        owners, columns = np.nonzero(candidates)
+        chosen = numbers[owners, columns]
+        counts, offsets = self._counts[chosen], self._offsets[chosen]
+        log2_p = partial.log2_p[owners] - np.log2(counts)
+        for i, pick in spread(counts, numbers.shape[1], budget):
+            rows = partial.rows.take(owners[i], axis=0)
+            rows[np.arange(len(i)), columns[i]] = self._codes[offsets[i] + pick]
+            yield _Partial(rows, log2_p[i], columns[i] + 1, partial.left - 1)
+
+
+def _choose_cells(
+    eligible: np.typing.NDArray[np.bool_], wanted: Indexes, randomness: Randomness
+) -> Indexes:
+    """Flat indexes of `wanted` distinct eligible cells in each row, or of all that it has.
+
+    This is the start of a Fisher-Yates shuffle, run in all rows at once.
+    """
+    cells = np.flatnonzero(eligible)
+    sizes = eligible.sum(axis=1, dtype=np.int32)
+    starts = np.cumsum(sizes) - sizes
+    counts = np.minimum(wanted, sizes)
+    chosen = [cells[:0]]
+    for done in range(int(counts.max(initial=0))):
+        active = np.flatnonzero(counts > done)
+        front = starts[active] + done
+        picks = front + randomness.below_each(sizes[active] - done)
+        chosen.append(cells[picks])
+        cells[picks] = cells[front]
+    return np.concatenate(chosen)
+
+
+def _log2_choices(positions: int, most: int, targets: int) -> float:
+    """The ways to give up to `most` of the positions one of `targets` each."""
+    counts = np.arange(1, most + 1)
+    terms = np.cumsum(np.log2((positions - counts + 1) / counts * targets))
+    return log2_sum(np.append(terms, 0.0))
