@@ -1,0 +1,154 @@
+"""What the network sees: how each key of a probe stands against the same key in the enrolment.
+
+Timings are `[sample, ..., 2, key]`, stacked from `timings_of`. The axes in the middle, which only
+training uses, are a batch of profiles.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.keystrokes.sample import Timings
+
+Floats = NDArray[np.float32]
+
+HOLD, INTERVAL = 0, 1
+KEY_FEATURES = 4 * 16
+PHRASE_FEATURES = 4
+
+# Older samples than these describe a hand that has since changed.
+WINDOW = 100
+
+_LONGEST_MS = 5000.0
+# Per channel: hold, press to press, release to press, release to release.
+_KNEE_MS = np.array([40, 40, 120, 80], np.float32)
+_TYPICAL = np.array([1.6, 2.3, 0.8, 1.6], np.float32)
+_TYPICAL_SPREAD = np.array([0.11, 0.2, 0.2, 0.2], np.float32)
+_CLOCK_STEPS_MS = np.array([8, 10, 15.625, 16, 50 / 3, 20, 25, 31.25, 100 / 3, 40, 50], np.float32)
+
+
+class Features(NamedTuple):
+    """`keys` is `[probe, ..., key, KEY_FEATURES]`; `phrase` is `[probe, ..., PHRASE_FEATURES]`."""
+
+    keys: Floats
+    phrase: Floats
+
+
+def compare(enrolled: Timings, probes: Timings) -> Features:
+    """Features of each probe against an enrolment, oldest first. All are finite.
+
+    Memory grows with enrolled samples (up to `WINDOW`) times probes times keys.
+    """
+    enrolled = enrolled[-WINDOW:]
+    profile = _Profile(_channels(enrolled))
+    values = _channels(probes)
+    usable = ~np.isnan(values) & (profile.coverage > 0)
+    withheld = ~usable * profile.coverage
+    values = np.where(usable, values, profile.median)
+
+    def less_tempo(residual: Floats) -> Floats:
+        tempo = _mean(residual.clip(-0.5, 0.5), usable, axis=-2)[..., None, :]
+        return residual - tempo
+
+    from_median, from_recent = values - profile.median, values - profile.recent
+    columns = [
+        usable,
+        values - _TYPICAL,
+        profile.median - _TYPICAL,
+        np.log(profile.spread / _TYPICAL_SPREAD),
+        np.log(profile.core_spread / _TYPICAL_SPREAD),
+        np.arcsinh((profile.recent - profile.median) / profile.spread),
+        np.arcsinh(4 * from_recent),
+        np.arcsinh(from_median / profile.core_spread),
+        np.arcsinh(from_recent / profile.spread),
+        np.arcsinh(np.abs(from_recent) / profile.spread),
+        np.arcsinh(less_tempo(from_recent) / profile.spread),
+        *profile.neighbours(values, usable),
+    ]
+    keys = np.concatenate([column * usable for column in columns] + [withheld], axis=-1)
+
+    phrase = np.empty((*probes.shape[:-2], PHRASE_FEATURES), np.float32)
+    phrase[..., 0] = np.log(min(probes.shape[-1], 32) / 12)
+    phrase[..., 1] = np.log(len(enrolled) / 12)
+    phrase[..., 2] = _clock_step_ms(probes) / 20
+    phrase[..., 3] = _clock_step_ms(enrolled[-3:]).mean(axis=0) / 20
+    return Features(keys, phrase)
+
+
+class _Profile:
+    """Robust statistics of each key and channel over the enrolled samples."""
+
+    def __init__(self, values: Floats) -> None:
+        seen = ~np.isnan(values)
+        count = seen.sum(axis=0, dtype=np.float32)
+        self.coverage = count / len(values)
+        self.median = _median(values, count)
+        self.values = np.where(seen, values, self.median)
+        age = np.arange(len(values), dtype=np.float32)[::-1].reshape(-1, *[1] * count.ndim)
+        self.weights = seen / (1 + age / 8)
+        self.weights /= self.weights.sum(axis=0) + 1e-9
+
+        residuals = self.values - self.median
+        self.spread = _shrunk(_mean(np.abs(residuals), self.weights, axis=0), count)
+        self.core_spread = _shrunk(_median(np.abs(values - self.median), count), count)
+        # Clipped, so that one hesitation in the latest samples does not move the centre.
+        clipped = residuals.clip(-2.5 * self.spread, 2.5 * self.spread)
+        self.recent = self.median + _mean(clipped, seen / (1 + age / 4) ** 2, axis=0)
+
+    def neighbours(self, values: Floats, usable: NDArray[np.bool_]) -> list[Floats]:
+        """Where each value lies among the enrolled ones: its rank, densities and nearest sample."""
+        weights = self.weights[:, None]
+        distances = (values - self.values[:, None]) / (0.5 * (self.spread + self.core_spread))
+        squares = distances * distances
+        narrow, wide = 1 / (1 + 2 * squares), 1 / (1 + 0.2 * squares)
+        rank = (weights * distances.clip(-1, 1)).sum(axis=0)
+
+        likeness = np.einsum("np...kc,p...kc->np...", wide, usable.astype(np.float32))
+        likeness *= 30 / (usable.sum(axis=(-2, -1), dtype=np.float32) + 1)
+        attention = np.exp(likeness - likeness.max(axis=0))
+        attention /= attention.sum(axis=0)
+        return [
+            rank,
+            0.5 * np.log((weights * narrow * narrow).sum(axis=0) + 1e-4) + 1,
+            0.5 * np.log((weights * wide * wide).sum(axis=0) + 1e-4) + 0.5,
+            np.arcsinh(np.einsum("np...,np...kc->p...kc", attention, distances)),
+        ]
+
+
+def _channels(timings: Timings) -> Floats:
+    """Four durations a key, on a scale that is logarithmic past a knee and keeps overlaps' sign."""
+    timings = timings.clip(0, _LONGEST_MS)
+    # Rolled so that each key has the interval that follows it; the last key's is then NaN.
+    hold, interval = timings[..., HOLD, :], np.roll(timings[..., INTERVAL, :], -1, axis=-1)
+    flight = interval - hold
+    durations = np.stack([hold, interval, flight, flight + np.roll(hold, -1, axis=-1)], axis=-1)
+    return np.arcsinh(durations / _KNEE_MS)
+
+
+def _mean(values: Floats, weights: Floats | NDArray[np.bool_], axis: int) -> Floats:
+    total: Floats = (values * weights).sum(axis=axis)
+    return total / (weights.sum(axis=axis, dtype=np.float32) + 1e-9)
+
+
+def _median(values: Floats, count: Floats) -> Floats:
+    """The median over samples, 0 where none is known. `np.nanmedian` is many times slower."""
+    ordered = np.sort(values.reshape(len(values), -1), axis=0)
+    known, columns = count.astype(np.intp).ravel(), np.arange(count.size)
+    middle = (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+    return np.where(known > 0, middle, 0).reshape(count.shape)
+
+
+def _shrunk(spread: Floats, count: Floats) -> Floats:
+    """A spread from few samples is noisy, so it leans on that of the whole phrase."""
+    overall = _mean(spread, count, axis=-2)[..., None, :]
+    return (count * spread + 6 * overall) / (count + 6) + 0.015
+
+
+def _clock_step_ms(timings: Timings) -> Floats:
+    """The coarsest common clock step of which all a sample's timings are multiples, else 0."""
+    durations = timings.reshape(*timings.shape[:-2], 1, -1)
+    steps = _CLOCK_STEPS_MS[:, None]
+    off_grid = np.abs(durations - np.rint(durations / steps) * steps) > 1.5
+    step: Floats = (~off_grid.any(axis=-1) * _CLOCK_STEPS_MS).max(axis=-1)
+    return step
