@@ -11,7 +11,7 @@ _ROOTS = """
     asshole arsehole bitch biatch blowjob bollock cocksuck cumshot dickhead dildo fagg fuck gangbang
     goddam handjob jizz masturbat masterbat nigga nigger paedophil pedophil porn shit slut whore
 """
-_SPARED = re.compile(r"snigger|niggard|[a-z]+(?<!bull)shites|shit(ake|ta|ti[mh])|shiitake|mishit")
+_SPARED = re.compile(r"snigger|niggard|shitake|mishit|(cu|girga|elko)shite|\w*shitt(ah|im)")
 
 # Each also matches with a plural ending.
 _WORDS = """
@@ -20,7 +20,7 @@ _WORDS = """
     chinaman chinamen chink clit clitoris cock coolie coon crap crapped crapper crappy cum cumming
     cunnilingus cunt dago dammit damn damned damnit darkey darkie darky dick dickwad dipstick
     douche douchebag dumbass dyke ejaculate ejaculation erection fag fagot fatass fck fcking fcuk
-    fellatio fk fkn fking fuk fuked fuker fukin fuking fukk fux fuq gay genital genitalia ghey
+    fellatio fock fk fkn fking fuk fuked fuker fukin fuking fukk fux fuq gay genital genitalia ghey
     golliwog gook gtfo gyp gypped halfbreed hardass hardon hentai hoe homo honkey honkie honky
     hooker horney horniest horny hymie incest injun jackass jackoff jap jerkoff jewboy jigaboo
     kaffir kickass kike kraut lesbo lezzie lmao lmfao midget milf mofo molest molested molester
@@ -28,12 +28,12 @@ _WORDS = """
     orgasm orgasmic orgies orgy paki pecker pedo penis perv phuck pickaninny piss pissed pisser
     pissin pissing pissy polack poof poofter poon poontang prick pube pubic pussies pussy queef
     queer raghead rape raped raping rapist redskin retard retarded rimjob sambo schlong scrotum
-    semen sex sexual sexually sexy shag shagged shagging shat shemale skank skanky smartass
+    semen sex sexi sexiest sext sexual sexually sexy shag shagged shagging shat shemale skank skanky smartass
     sodomize sodomized sodomy spastic spaz spic spick squaw stfu tard testicle tit tittie titty
     tosser towelhead trannie tranny turd twat vagina vibrator vulva wank wanked wanker wanking
     wetback whitey whoring wigger wiseass wog wop wtf yid
 """
-_HARMLESS_PLURALS = frozenset({"assess", "spices", "japes", "cocker", "tites"})
+_HARMLESS_PLURALS = frozenset({"spices", "japes"})
 
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
 _STRETCHED = re.compile(r"(.)\1{2,}")

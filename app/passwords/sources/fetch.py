@@ -27,7 +27,10 @@ def fetch_corpora(names: Sequence[str], corpora_dir: Path, say: Callable[[str], 
         return [name for name in names if not find_corpus(name, corpora_dir)]
 
     failures = []
-    routes = {"nltk's downloader": _from_nltk, "conda-forge's nltk_data": _from_conda}
+    routes = {
+        "nltk's downloader": _from_nltk,
+        "conda (minutes, and 4 GB of disk meanwhile)": _from_conda,
+    }
     for route, download in routes.items():
         if not (wanted := missing()):
             return

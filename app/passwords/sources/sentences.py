@@ -1,14 +1,16 @@
 """Splits prose into sentences, and sentences into the words that phrases are made of."""
 
+import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from app.passwords.sources.characters import MAX_WORD_CHARACTERS, visible
 
 # Stands for something that is not a word. It has no letter, so no phrase runs across it.
 GAP = "0"
 
+# A control character that counts as white space, and that `visible` never leaves in a text.
 _END = "\x1e"
 _APOSTROPHES = "'’‘ʼ`´"
 _NEVER_LAST = re.compile(
@@ -21,7 +23,8 @@ _STOP = re.compile(
         (?= \s++ [^\w\s]{0,3} (?P<next> \w? ) | \Z )""",
     re.VERBOSE,
 )
-_CERTAIN_END = re.compile(r"[。！？।॥؟۔]|\n(?=[ \t]*+\n)")
+_CERTAIN_END = re.compile(r"[。！？।॥؟۔]|\n[ \t]*+\n\s*+")
+_SENTENCE = re.compile(rf"\S[^{_END}]*")
 _LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+\Z")
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_WORD_CHARACTERS + 1},}}")
 
@@ -33,15 +36,23 @@ def split_prose(text: str) -> Iterator[tuple[int, str]]:
     stop, such as a list of sayings, each line is a sentence.
     """
     text = visible(text)
-    marked = _STOP.sub(lambda stop: stop[0] + _END * _ends_sentence(stop), text)
+    marked = _mark(text, (stop.end() for stop in _STOP.finditer(text) if _ends_sentence(stop)))
     if _END not in marked:
         marked = text.replace("\n", _END + "\n")
-    return _sentences(_CERTAIN_END.sub(lambda end: _END + end[0], marked))
+    return _sentences(_mark(marked, (end.start() for end in _CERTAIN_END.finditer(marked))))
 
 
 def split_lines(text: str) -> Iterator[tuple[int, str]]:
     """Like `split_prose`, for a text that is known to have one sentence a line."""
     return _sentences(visible(text).replace("\n", _END + "\n"))
+
+
+def _mark(text: str, ends: Iterable[int]) -> str:
+    marked, copied = io.StringIO(), 0
+    for end in ends:
+        marked.write(text[copied:end] + _END)
+        copied = end
+    return marked.getvalue() + text[copied:]
 
 
 def _ends_sentence(match: re.Match[str]) -> bool:
@@ -61,12 +72,12 @@ def _ends_sentence(match: re.Match[str]) -> bool:
 def _sentences(marked: str) -> Iterator[tuple[int, str]]:
     lowered = marked.lower()
     bare = lowered.translate({ord(char): _without_punctuation(char) for char in set(lowered)})
-    line = 1
-    for piece in _LONG_WORD.sub(GAP, bare.replace(_END, f" {_END}")).split(_END):
-        if words := piece.split():
-            lines_before = piece.count("\n", 0, piece.index(words[0]))
-            yield line + lines_before, unicodedata.normalize("NFC", " ".join(words))
-        line += piece.count("\n")
+    bare = _LONG_WORD.sub(GAP, bare)
+    line, counted = 1, 0
+    for sentence in _SENTENCE.finditer(bare):
+        line += bare.count("\n", counted, sentence.start())
+        counted = sentence.start()
+        yield line, unicodedata.normalize("NFC", " ".join(sentence[0].split()))
 
 
 def _without_punctuation(char: str) -> str | None:
