@@ -14,7 +14,9 @@ from app import logs
 from app.api import problems
 from app.api.gate import Gate
 from app.api.observe import Observe
-from app.api.routes import health, web
+from app.api.routes import health, keystrokes, web
+from app.api.user_paths import KeepUserEncoded
+from app.keystrokes.model import Model
 from app.settings import Settings
 from app.store import Store
 
@@ -42,9 +44,10 @@ def create_app() -> FastAPI:
         # FastAPI's own telemetry would export paths and rejected input to any configured collector.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    api.add_middleware(KeepUserEncoded)
     api.add_middleware(Observe)
     problems.install(api)
-    for routes in (health, web):
+    for routes in (health, keystrokes, web):
         api.include_router(routes.router)
     api.mount("/static", StaticFiles(directory=web.FOLDER))
     api.openapi()["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema()
@@ -57,4 +60,4 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     logs.configure(settings.log_level)
     store = Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-    yield {"store": store, "gate": Gate(store)}
+    yield {"store": store, "model": Model.load(settings.model), "gate": Gate(store)}

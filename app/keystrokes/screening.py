@@ -107,10 +107,11 @@ def _clock_is_coarser(sample: Sample, step_ms: float) -> bool:
 
 def _fits_grid(ascending_spans_ms: list[float], step_ms: float) -> bool:
     """Each span refines the step, so that rounding in the first does not spoil the longest."""
-    total_ms, total_steps = 0.0, 0
-    for span_ms in ascending_spans_ms:
+    total_ms, total_steps = ascending_spans_ms[0], round(ascending_spans_ms[0] / step_ms)
+    for spans_so_far, span_ms in enumerate(ascending_spans_ms[1:], start=1):
         steps = round(span_ms / step_ms)
-        if total_steps and abs(span_ms - steps * step_ms) > ROUNDING_MS * (1 + steps / total_steps):
+        slack_ms = ROUNDING_MS * (1 + steps * spans_so_far / total_steps)
+        if abs(span_ms - steps * step_ms) > min(slack_ms, step_ms / 6):
             return False
         total_ms += span_ms
         total_steps += steps

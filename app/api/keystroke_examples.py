@@ -1,0 +1,25 @@
+"""Made-up typing for the documentation: enrol these samples, and the probe is accepted."""
+
+from itertools import accumulate
+from typing import Any
+
+
+def _sample(intervals_ms: list[int], holds_ms: list[int]) -> dict[str, Any]:
+    presses = zip(accumulate(intervals_ms, initial=0), holds_ms, strict=True)
+    return {"keys": [{"down": down, "up": down + hold} for down, hold in presses]}
+
+
+_ENROLLED = [
+    _sample([152, 118, 263, 97, 181, 134, 305], [92, 78, 104, 69, 88, 112, 74, 96]),
+    _sample([139, 131, 241, 108, 196, 121, 338], [85, 84, 97, 75, 94, 103, 81, 90]),
+    _sample([167, 109, 284, 91, 172, 146, 291], [98, 72, 110, 64, 83, 118, 70, 101]),
+    _sample([145, 126, 252, 115, 204, 128, 276], [88, 81, 99, 78, 91, 107, 79, 87]),
+    _sample([158, 103, 230, 86, 169, 139, 322], [95, 75, 108, 66, 97, 115, 68, 99]),
+]
+_OWNER = _sample([141, 112, 272, 103, 190, 125, 314], [90, 82, 101, 73, 85, 109, 77, 93])
+_STRANGER = _sample([310, 265, 148, 342, 120, 287, 176], [58, 121, 63, 134, 55, 67, 128, 61])
+_CONTEXT = {"device_id": "b1c9d0e2f3a4"}
+
+ENROLLMENT = {"samples": _ENROLLED, "context": _CONTEXT}
+VERIFICATION = {"sample": _OWNER, "context": _CONTEXT}
+COMPARISON = {"enrollment": _ENROLLED, "probes": [_OWNER, _STRANGER]}

@@ -1,0 +1,61 @@
+"""Adding samples that the caller vouches for, and dropping them when the phrase changes."""
+
+from pydantic import BaseModel, Field
+
+from app.keystrokes.profile import REQUIRED_SAMPLES, Skipped
+from app.keystrokes.sample import Sample
+from app.services.caller import Caller
+from app.services.retries import Retry, once
+from app.services.typists.fields import MAX_SAMPLES, Context, Phrase, Request
+from app.services.typists.rows import UserRows, digest
+
+
+class EnrollmentRequest(Request):
+    samples: list[Sample] = Field(min_length=1, max_length=MAX_SAMPLES, description="Oldest first.")
+    phrase: Phrase = "password"
+    context: Context | None = None
+    replace: bool = Field(False, strict=True, description="Drop the stored samples first.")
+
+
+class Enrollment(BaseModel):
+    samples: int = Field(description="How many the profile holds now.")
+    required: int
+    ready: bool
+    skipped: list[Skipped]
+
+
+def enroll(
+    caller: Caller, user: str, request: EnrollmentRequest, retry: Retry | None, now: float
+) -> Enrollment:
+    """Raises Conflict if the stored profile has another length."""
+
+    def work() -> Enrollment:
+        rows = UserRows(caller, connection, subject)
+        typist = rows.lock_or_create(user)
+        input, skipped = typist.enroll(
+            request.phrase, request.samples, replace=request.replace, now=now
+        )
+        typist.standing.note_device(request.context.device_id if request.context else None)
+        typist.active_at = now
+        rows.save(typist, profiles_changed=True)
+        if request.replace:
+            rows.void_verifications(request.phrase)
+        profile = typist.profiles.get((request.phrase, input))
+        held = len(profile.samples) if profile else 0
+        return Enrollment(
+            samples=held, required=REQUIRED_SAMPLES, ready=held >= REQUIRED_SAMPLES, skipped=skipped
+        )
+
+    subject = digest(user)
+    with caller.store.writing() as connection:
+        return once(caller, connection, retry, Enrollment, work, subject)
+
+
+def delete_profiles(caller: Caller, user: str, phrase: str) -> None:
+    """Drops the phrase on every input, and its verifications. The prior and the lock stay."""
+    with caller.store.writing() as connection:
+        rows = UserRows(caller, connection, digest(user))
+        if typist := rows.lock():
+            typist.forget(phrase)
+            rows.save(typist, profiles_changed=True)
+            rows.void_verifications(phrase)

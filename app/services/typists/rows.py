@@ -1,0 +1,153 @@
+"""One user's rows, read and written inside a transaction."""
+
+import hashlib
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import orjson
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from app.errors import NotFound
+from app.keystrokes.prior import Standing
+from app.keystrokes.similarity import summarise
+from app.keystrokes.typist import Attempt, Typist
+from app.services import retries
+from app.services.caller import Caller
+from app.store.typist_format import dump_attempt, dump_typist, load_attempt, load_typist
+from app.store.typist_tables import typists, verifications
+
+_THE_USER = (typists.c.app_id == bindparam("app")) & (typists.c.subject == bindparam("who"))
+_THEIR_VERIFICATIONS = (verifications.c.app_id == bindparam("app")) & (
+    verifications.c.subject == bindparam("who")
+)
+_READ = select(typists.c.state).where(_THE_USER)
+_LOCK = _READ.with_for_update()
+_WRITE = update(typists).where(_THE_USER)
+_ADD_VERIFICATION = insert(verifications)
+
+
+def digest(label: str) -> str:
+    """Stands for any text in a column or an index, at a fixed size."""
+    return hashlib.sha256(label.encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Verification:
+    id: str
+    created_at: float
+    genuine: bool | None
+    learned: bool
+    attempt: Attempt
+
+
+class UserRows:
+    """Change a user only after `lock` or `lock_or_create`, which hold until the commit."""
+
+    def __init__(self, caller: Caller, connection: Connection, subject: str) -> None:
+        self._caller, self._connection, self._subject = caller, connection, subject
+        self._this = {"app": caller.app_id, "who": subject}
+        self._user = ""
+
+    def read(self) -> Typist | None:
+        return self._open(self._connection.scalar(_READ, self._this))
+
+    def read_known(self) -> Typist:
+        """Raises NotFound where `read` returns None."""
+        if typist := self.read():
+            return typist
+        raise NotFound("user: nothing is held about this user.")
+
+    def lock(self) -> Typist | None:
+        return self._open(self._connection.scalar(_LOCK, self._this))
+
+    def lock_or_create(self, user: str) -> Typist:
+        self._user = user
+        # An insert that races with another waits for it. If that one wins, lock its row instead.
+        while (typist := self.lock()) is None:
+            create = self._caller.store.insert(typists).on_conflict_do_nothing()
+            values = {"app_id": self._caller.app_id, "subject": self._subject}
+            if self._connection.scalar(
+                create.returning(typists.c.app_id), values | self._columns(Typist())
+            ):
+                return Typist()
+        return typist
+
+    def save(self, typist: Typist, *, profiles_changed: bool) -> None:
+        columns = self._columns(typist)
+        if profiles_changed:
+            columns["summaries"] = self._summaries(typist)
+        self._connection.execute(_WRITE, self._this | columns)
+
+    def erase(self) -> None:
+        """Removes the user, their verifications, and the replies kept for retries."""
+        # The row first: waiting for its lock lets a request in flight commit the reply it keeps.
+        self._connection.execute(delete(typists).where(_THE_USER), self._this)
+        retries.forget(self._caller, self._connection, self._subject)
+
+    def add_verification(self, attempt: Attempt, now: float) -> str:
+        id = str(uuid.uuid4())
+        values = {
+            "id": id,
+            "app_id": self._caller.app_id,
+            "subject": self._subject,
+            "phrase_digest": digest(attempt.phrase),
+            "created_at": now,
+            "learned": False,
+            "attempt": self._caller.seal(dump_attempt(attempt), f"verification/{id}"),
+        }
+        self._connection.execute(_ADD_VERIFICATION, values)
+        return id
+
+    def verifications(self, only_id: str | None = None) -> list[Verification]:
+        query = select(verifications).where(_THEIR_VERIFICATIONS)
+        if only_id:
+            query = query.where(verifications.c.id == only_id)
+        found = []
+        for row in self._connection.execute(query.order_by("created_at"), self._this):
+            attempt = load_attempt(self._caller.open(row.attempt, f"verification/{row.id}"))
+            found.append(Verification(row.id, row.created_at, row.genuine, row.learned, attempt))
+        return found
+
+    def settle_verification(self, id: str, genuine: bool, learned: bool) -> None:
+        this = update(verifications).where(verifications.c.id == id)
+        self._connection.execute(this.values(genuine=genuine, learned=learned))
+
+    def void_verifications(self, phrase: str) -> None:
+        of_phrase = verifications.c.phrase_digest == digest(phrase)
+        query = delete(verifications).where(_THEIR_VERIFICATIONS, of_phrase)
+        self._connection.execute(query, self._this)
+
+    def _open(self, sealed: bytes | None) -> Typist | None:
+        if sealed is None:
+            return None
+        self._user, typist = load_typist(self._caller.open(sealed, f"typist/{self._subject}"))
+        return typist
+
+    def _columns(self, typist: Typist) -> dict[str, object]:
+        used = [profile.used_at for profile in typist.profiles.values()]
+        return {
+            "lasting": bool(used) or typist.standing != Standing(),
+            "idle_since": min(used, default=typist.active_at),
+            "state": self._caller.seal(dump_typist(self._user, typist), f"typist/{self._subject}"),
+        }
+
+    def _summaries(self, typist: Typist) -> bytes | None:
+        summaries = [
+            (input, summarise(profile.samples).round(4).tolist())
+            for (_, input), profile in typist.profiles.items()
+            if profile.ready
+        ]
+        plain = orjson.dumps([self._user, summaries])
+        return self._caller.seal(plain, f"summaries/{self._subject}") if summaries else None
+
+
+def all_summaries(caller: Caller, connection: Connection) -> Iterator[tuple[str, str, list[float]]]:
+    """The user, input and summary of each of the app's ready profiles, read a batch at a time."""
+    query = select(typists.c.subject, typists.c.summaries).where(
+        typists.c.app_id == caller.app_id, typists.c.summaries.is_not(None)
+    )
+    for subject, sealed in connection.execute(query.execution_options(yield_per=2000)):
+        user, summaries = orjson.loads(caller.open(sealed, f"summaries/{subject}"))
+        for input, summary in summaries:
+            yield user, input, summary

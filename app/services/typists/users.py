@@ -1,0 +1,78 @@
+"""Reading a user, setting their prior, and erasing them."""
+
+from datetime import UTC, datetime
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from app.keystrokes.sample import Input
+from app.keystrokes.typist import Typist
+from app.services.caller import Caller
+from app.services.typists.fields import Probability, Request
+from app.services.typists.rows import UserRows, digest
+
+
+class ProfileStatus(BaseModel):
+    phrase: str
+    input: Input
+    samples: int
+    ready: bool
+
+
+class User(BaseModel):
+    user: str
+    profiles: list[ProfileStatus]
+    locked_until: datetime | None
+
+
+class PriorRequest(Request):
+    prior: Probability | None = Field(None, description="Left as it is if not given.")
+    threshold: Probability | None = Field(None, description="Left as it is if not given.")
+
+    @model_validator(mode="after")
+    def _sets_something(self) -> Self:
+        if self.prior is None and self.threshold is None:
+            raise ValueError("give `prior`, `threshold` or both")
+        return self
+
+
+class StoredPrior(BaseModel):
+    prior: float = Field(description="Before any move for devices, rejects or outcomes.")
+    threshold: float
+
+
+def read_user(caller: Caller, user: str, now: float) -> User:
+    """Raises NotFound if nothing is held."""
+    with caller.store.reading() as connection:
+        typist = UserRows(caller, connection, digest(user)).read_known()
+    profiles = [
+        ProfileStatus(phrase=phrase, input=input, samples=len(profile.samples), ready=profile.ready)
+        for (phrase, input), profile in typist.profiles.items()
+    ]
+    until = typist.standing.locked_until(now)
+    locked_until = datetime.fromtimestamp(until, UTC) if until else None
+    return User(user=user, profiles=profiles, locked_until=locked_until)
+
+
+def erase_user(caller: Caller, user: str) -> None:
+    with caller.store.writing() as connection:
+        UserRows(caller, connection, digest(user)).erase()
+
+
+def read_prior(caller: Caller, user: str) -> StoredPrior:
+    """An unknown user has the defaults."""
+    with caller.store.reading() as connection:
+        typist = UserRows(caller, connection, digest(user)).read() or Typist()
+    return StoredPrior(prior=typist.standing.prior, threshold=typist.standing.threshold)
+
+
+def set_prior(caller: Caller, user: str, request: PriorRequest, now: float) -> StoredPrior:
+    with caller.store.writing() as connection:
+        rows = UserRows(caller, connection, digest(user))
+        typist = rows.lock_or_create(user)
+        standing = typist.standing
+        standing.prior = request.prior or standing.prior
+        standing.threshold = request.threshold or standing.threshold
+        typist.active_at = now
+        rows.save(typist, profiles_changed=False)
+    return StoredPrior(prior=standing.prior, threshold=standing.threshold)

@@ -1,0 +1,50 @@
+"""The typists' tables. Times are seconds since 1970.
+
+A user is one row, so one row lock makes any change to them atomic. `subject` is a digest of the
+user's id. The id itself, and all that comes from timings, is only in sealed columns.
+"""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    Table,
+    Text,
+)
+
+from app.store.tables import metadata, sealed
+
+typists = Table(
+    "typists",
+    metadata,
+    Column("app_id", ForeignKey("apps.id"), primary_key=True),
+    Column("subject", Text, primary_key=True),
+    # False for a user known only by unconfirmed attempts, who expires along with them.
+    Column("lasting", Boolean, nullable=False),
+    Column("idle_since", Double, nullable=False),
+    # Apart from `state`, and before it, so that ranking all users reads no samples.
+    sealed("summaries", nullable=True),
+    sealed("state"),
+    Index(None, "lasting", "idle_since"),
+)
+
+verifications = Table(
+    "verifications",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app_id", Integer, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("phrase_digest", Text, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("genuine", Boolean),
+    Column("learned", Boolean, nullable=False),
+    sealed("attempt"),
+    ForeignKeyConstraint(
+        ["app_id", "subject"], ["typists.app_id", "typists.subject"], ondelete="CASCADE"
+    ),
+    Index(None, "app_id", "subject"),
+)

@@ -1,0 +1,84 @@
+"""How often a typist enrolled twice, on different text, comes first; and how long ranking takes.
+
+    python -m benchmarks.similar DATA/keystrokes/klicke.parquet
+
+Uses only the KLiCKe typists that the metric was not fitted on. One profile comes from the first
+half of an essay and the other from the second. The timing is on a scratch SQLite database.
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from app.keystrokes.profile import Profile
+from app.keystrokes.similarity import similarities, summarise
+from app.keystrokes.training.importers import IMPORTERS
+from app.keystrokes.training.similarity import essays, profile_from
+from app.services import keys
+from app.services.caller import Caller
+from app.services.typists.rows import UserRows, digest
+from app.services.typists.similar import find_similar
+from tests.support.processes import new_site
+
+ENROLMENTS = [(5, 10), (10, 15), (20, 25)]  # Samples, and keys in each.
+
+
+def ranks(pairs, others, rng):
+    """Where each typist's second profile ranks for their first, among `others` rivals."""
+    found = []
+    for own, (first, _) in enumerate(pairs):
+        scores = similarities(first, pairs[:, 1])
+        rivals = rng.permutation(np.delete(scores, own))[:others]
+        found.append(1 + (rivals >= scores[own]).sum())
+    return np.array(found)
+
+
+def time_ranking(profiles, users):
+    with tempfile.TemporaryDirectory() as folder, new_site(Path(folder)) as site:
+        caller = Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+        with site.store.writing() as connection:
+            for number in range(users):
+                rows = UserRows(caller, connection, digest(str(number)))
+                typist, samples = rows.lock_or_create(str(number)), profiles[number % len(profiles)]
+                profile = typist.profiles["password", "keyboard"] = Profile.empty(samples.shape[2])
+                profile.add(samples, time.time())
+                rows.save(typist, profiles_changed=True)
+        seconds = []
+        for number in range(9):
+            started = time.perf_counter()
+            find_similar(caller, str(number), limit=10)
+            seconds.append(time.perf_counter() - started)
+    return median(seconds)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("klicke", type=Path)
+    parser.add_argument("--users", type=int, default=10_000)
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(0)
+    texts = essays(IMPORTERS["klicke"](arguments.klicke), held_out=True)
+    halves = [np.array_split(essay, 2, axis=1) for essay in texts]
+    for samples, length in ENROLMENTS:
+        pairs = np.array(
+            [
+                [summarise(profile_from(half, samples, length, rng)) for half in two]
+                for two in halves
+            ]
+        )
+        for typists in (100, len(pairs)):
+            found = ranks(pairs, typists - 1, rng)
+            print(
+                f"{samples:2} samples of {length} keys, among {typists} typists: "
+                f"first {np.mean(found == 1):.0%}, in the first ten {np.mean(found <= 10):.0%}"
+            )
+    profiles = [profile_from(first, 10, 15, rng) for first, _ in halves]
+    print(f"ranking {arguments.users} users: {time_ranking(profiles, arguments.users):.3f} s")
+
+
+if __name__ == "__main__":
+    main()

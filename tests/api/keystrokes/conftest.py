@@ -1,0 +1,15 @@
+import pytest
+
+from tests.support.hands import Hand, User
+
+
+@pytest.fixture
+def user(api):
+    """A user of whom nothing is held yet."""
+    return User(api, "user-1@example.com", Hand(0))
+
+
+@pytest.fixture
+def enrolled(user):
+    user.enroll(user.hand.samples(10))
+    return user

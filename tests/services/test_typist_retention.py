@@ -1,0 +1,73 @@
+import pytest
+from sqlalchemy import select
+
+from app.errors import NotFound
+from app.services import keys
+from app.services.caller import Caller
+from app.services.typists import retention
+from app.services.typists.enrollments import EnrollmentRequest, enroll
+from app.services.typists.export import export_user
+from app.services.typists.similar import find_similar
+from app.services.typists.verifications import VerificationRequest, report_outcome, verify
+from app.store.typist_tables import typists
+from tests.support.hands import FixedScorer, Hand
+
+DAY_S = 24 * 3600
+
+
+@pytest.fixture
+def caller(site):
+    return Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+
+
+def enroll_at(caller, day, user="user", phrase="password"):
+    request = EnrollmentRequest(samples=Hand(0).samples(5), phrase=phrase)
+    enroll(caller, user, request, None, day * DAY_S)
+
+
+def verify_at(caller, day, user="user", ratio=5.0):
+    request = VerificationRequest(sample=Hand(day + 1).sample())
+    return verify(caller, FixedScorer(ratio), user, request, None, day * DAY_S)
+
+
+def phrases_on(caller, day):
+    retention.expire(caller.store, day * DAY_S)
+    return [profile.phrase for profile in export_user(caller, "user").profiles]
+
+
+def test_a_verification_closes_after_a_day_and_is_then_removed(caller):
+    enroll_at(caller, 0)
+    old, recent = verify_at(caller, 1), verify_at(caller, 2)
+    with pytest.raises(NotFound):
+        report_outcome(caller, old.id, True, None, 2.5 * DAY_S)
+    assert phrases_on(caller, 2.5) == ["password"]
+    assert [each.id for each in export_user(caller, "user").verifications] == [recent.id]
+
+
+def test_idle_profiles_go_one_by_one_and_the_user_with_the_last(caller):
+    enroll_at(caller, 0, phrase="pin")
+    enroll_at(caller, 0)
+    verify_at(caller, 100)
+    assert phrases_on(caller, 364) == ["pin", "password"]
+    assert phrases_on(caller, 366) == ["password"]
+    with pytest.raises(NotFound):
+        phrases_on(caller, 466)
+
+
+def test_rejects_do_not_keep_a_profile_alive(caller):
+    enroll_at(caller, 0)
+    enroll_at(caller, 300, user="other")
+    verify_at(caller, 300, ratio=-5.0)
+    assert find_similar(caller, "other", limit=10).users
+    assert phrases_on(caller, 366) == []
+    assert not find_similar(caller, "other", limit=10).users
+
+
+def test_users_known_only_by_unconfirmed_attempts_go_with_them(caller, monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 2)
+    for number in range(5):
+        verify_at(caller, 0, user=f"stranger {number}")
+    report_outcome(caller, verify_at(caller, 0).id, True, None, 0)
+    assert phrases_on(caller, 2) == ["password"]
+    with caller.store.reading() as connection:
+        assert len(connection.execute(select(typists.c.subject)).all()) == 1
