@@ -12,7 +12,7 @@ from app.passwords.automaton import Search, spell, weight_of_empty
 from app.passwords.budget import Budget, OverBudget
 from app.passwords.logarithms import NEVER, round_down
 from app.passwords.randomness import RandBytes, Randomness
-from app.passwords.rows import Floats, Rows, batch_size, empty, pack, stack, to_strings
+from app.passwords.rows import Floats, Rows, batch_size, empty, stack, to_strings
 from app.passwords.sources import Library
 from app.passwords.steps import Step, Steps
 from app.passwords.steps.base import Extent, Site, build_series
@@ -86,7 +86,7 @@ class Pipeline:
 
     def draw_rows(self, count: int, randbytes: RandBytes = os.urandom) -> Rows:
         """Independent passwords as left-aligned rows of code points."""
-        return stack([empty(0), *map(pack, self._batches(count, randbytes))])
+        return stack([empty(0), *self._batches(count, randbytes)])
 
     def _batches(self, count: int, randbytes: RandBytes) -> Iterator[Rows]:
         randomness = Randomness(randbytes)

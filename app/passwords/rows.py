@@ -1,7 +1,6 @@
-"""Batches of strings as matrices of code points, one string a row.
+"""Batches of strings as matrices of code points: one string a row, padded on the right with zeros.
 
-A zero is a hole, not a character. So strings are joined by setting matrices side by side, and the
-holes are closed only when a step needs neighbours to touch.
+No step lets NUL into a password, so a zero is never a character.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,8 +13,8 @@ Rows = NDArray[np.unsignedinteger[Any]]
 Indexes = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 
-BATCH_CELLS = 1 << 19
-"""A matrix of this many code points stays in the processor's cache."""
+BATCH_CELLS = 1 << 20
+"""Enough code points that the cost of calling numpy fades, and few enough to stay in cache."""
 
 
 def batch_size(width: int) -> int:
@@ -33,22 +32,42 @@ def narrow(codes: Indexes) -> Rows:
 
 
 def lengths(rows: Rows) -> Indexes:
-    return (rows != 0).sum(axis=1, dtype=np.int32)
+    if not rows.size:
+        return np.zeros(len(rows), dtype=np.intp)
+    filled = np.not_equal(rows, 0, order="C")
+    return np.strings.str_len(filled.view(f"S{rows.shape[1]}")[:, 0])
 
 
-def pack(rows: Rows) -> Rows:
-    """Moves the holes to the end of each row, and drops the columns that hold nothing."""
-    filled = rows != 0
-    sizes = filled.sum(axis=1, dtype=np.int16)
+def pack(holed: Rows) -> Rows:
+    """Deletes the zeros within each row."""
+    filled = holed != 0
+    sizes = np.einsum("ij->i", filled, dtype=np.int16)
     columns = np.arange(sizes.max(initial=0), dtype=np.int16)
-    packed = np.zeros((len(rows), len(columns)), dtype=rows.dtype)
-    packed[columns < sizes[:, None]] = rows[filled]
+    packed = np.zeros((len(holed), len(columns)), dtype=holed.dtype)
+    packed[columns < sizes[:, None]] = holed[filled]
     return packed
 
 
-def join(*parts: Rows) -> Rows:
-    """Concatenates the strings row by row."""
-    return np.concatenate(parts, axis=1)
+def join(*parts: Rows, sizes: Sequence[Indexes | int] | None = None) -> Rows:
+    """Concatenates the strings row by row. `sizes` are the parts' lengths, if they are at hand."""
+    count, width = len(parts[0]), sum(part.shape[1] for part in parts)
+    joined = np.zeros((count, width), dtype=np.result_type(*{part.dtype for part in parts}))
+    starts = np.arange(count) * width
+    ends = starts.copy()
+    for part, size in zip(parts, sizes or map(lengths, parts), strict=True):
+        if part.size:
+            # Each row of the part is copied as one record, padding and all, to wherever its string
+            # has got to. That takes no pass to close gaps, which would cost more than all else.
+            record = np.dtype(f"V{part.shape[1] * joined.itemsize}")
+            places = joined.size - part.shape[1] + 1
+            slots: NDArray[np.void] = np.ndarray(places, record, joined, strides=joined.itemsize)
+            slots[ends] = np.ascontiguousarray(part, dtype=joined.dtype).view(record)[:, 0]
+            ends += size
+    return joined[:, : (ends - starts).max(initial=0)]
+
+
+def copies(text: str, count: int) -> Rows:
+    return np.tile(from_strings([text])[:, : len(text)], (count, 1))
 
 
 def stack(batches: Sequence[Rows]) -> Rows:
@@ -89,13 +108,13 @@ def characters(codes: Indexes) -> frozenset[str]:
     return frozenset(map(chr, np.flatnonzero(present).tolist())) - {"\0"}
 
 
-def fingerprints(packed: Rows) -> NDArray[np.uint64]:
+def fingerprints(rows: Rows) -> NDArray[np.uint64]:
     """A 64-bit hash of each string, whatever the width and the type of its matrix."""
-    hashes = np.zeros(len(packed), dtype=np.uint64)
-    padded = np.zeros((len(packed), -(-packed.shape[1] // 8) * 8), dtype=np.uint8)
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    padded = np.zeros((len(rows), -(-rows.shape[1] // 8) * 8), dtype=np.uint8)
     # Zeros leave a hash at zero, so padding changes nothing if it comes first.
-    for byte in reversed(range(min(packed.itemsize, 3))):
-        padded[:, : packed.shape[1]] = packed >> 8 * byte if byte else packed
+    for byte in reversed(range(min(rows.itemsize, 3))):
+        padded[:, : rows.shape[1]] = rows >> 8 * byte if byte else rows
         plane = np.zeros_like(hashes)
         for column in padded.view(np.uint64).T[::-1]:
             plane = _scramble(plane ^ column)
@@ -118,12 +137,7 @@ def from_strings(strings: Sequence[str]) -> Rows:
 
 
 def to_strings(rows: Rows) -> list[str]:
-    """Decodes all rows in one pass. No step lets a line break in, so one can part them."""
-    lines = join(rows, np.full((len(rows), 1), ord("\n"), dtype=np.uint8))
-    if lines.dtype == np.uint8:
-        text = lines.tobytes().translate(None, b"\0").decode("latin-1")
-    else:
-        text = lines[lines != 0].astype("<u4").tobytes().decode("utf-32-le")
-    strings = text.split("\n")
-    strings.pop()
+    if not rows.size:
+        return [""] * len(rows)
+    strings: list[str] = rows.astype(np.uint32, order="C").view(f"U{rows.shape[1]}")[:, 0].tolist()
     return strings

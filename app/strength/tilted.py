@@ -53,7 +53,7 @@ class TiltedSampler:
         tilts = self._rng.choice(len(SHARES), size=count, p=SHARES)
         rows, log2_q = self._draw(form, tilts)
         blend = np.logaddexp2.reduce(log2_q + np.log2(SHARES), axis=1)
-        return Draws(pack(rows), log2_q[:, 0] - blend, -log2_q[:, 0])
+        return Draws(rows, log2_q[:, 0] - blend, -log2_q[:, 0])
 
     def _draw(self, form: Form, tilts: Indexes) -> tuple[Rows, Floats]:
         """A string for each entry of `tilts`, and the chance of its choices under every tilt."""
@@ -94,7 +94,7 @@ class TiltedSampler:
         rows, item_q = self._draw(form.item, np.repeat(tilts, form.most))
         used = np.arange(form.most) < counts[picks, None]
         log2_q += (item_q.reshape(*used.shape, -1) * used[..., None]).sum(axis=1)
-        return (rows * used.reshape(-1, 1)).reshape(len(tilts), -1), log2_q
+        return pack((rows * used.reshape(-1, 1)).reshape(len(tilts), -1)), log2_q
 
     def _from_mixture(self, form: Mixture, tilts: Indexes) -> tuple[Rows, Floats]:
         picks, log2_q = self._choose(

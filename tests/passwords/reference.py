@@ -10,8 +10,16 @@ from collections import defaultdict
 from itertools import combinations, product
 
 LOOK_ALIKES = {
-    **{"aA": "@4", "bB": "8", "eE": "3", "gG": "9", "iI": "!1"},
-    **{"lL": "1", "oO": "0", "sS": "$5", "tT": "+7", "zZ": "2"},
+    "aA": "@4",
+    "bB": "8",
+    "eE": "3",
+    "gG": "9",
+    "iI": "!1",
+    "lL": "1",
+    "oO": "0",
+    "sS": "$5",
+    "tT": "+7",
+    "zZ": "2",
 }
 
 

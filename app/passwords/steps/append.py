@@ -7,7 +7,7 @@ import numpy as np
 from app.passwords.automaton import Frontier, Search, add_to
 from app.passwords.budget import Budget
 from app.passwords.randomness import Randomness
-from app.passwords.rows import Rows, from_strings, join
+from app.passwords.rows import Indexes, Rows, copies, join, lengths
 from app.passwords.steps.base import Extent, Operation
 from app.passwords.strings import Strings
 from app.passwords.structure.folding import first_then_rest
@@ -30,18 +30,30 @@ class Append(Operation):
         )
 
     def apply(self, rows: Rows, randomness: Randomness) -> Rows:
-        count = len(rows)
-        if not self.most:
-            return rows
-        items = self.strings.rows(randomness.below(len(self.strings), count * self.most))
-        if self.separator:
-            items = _prefixed(items, from_strings([self.separator])[0])
-            items[:: self.most, : len(self.separator)] = 0
-        if self.fewest < self.most:
-            spares = randomness.below(self.most - self.fewest + 1, count)
-            items *= (np.arange(self.most, 0, -1) > spares[:, None]).reshape(-1, 1)
-        added = items.reshape(count, -1)
-        return join(rows, added) if rows.size else added
+        count, strings = len(rows), self.strings
+        picks = randomness.below(len(strings), count * self.most)
+        counts = randomness.below(self.most - self.fewest + 1, count).astype(np.intp) + self.fewest
+        if strings.longest == 1 and not self.separator:
+            added = strings.rows(picks).reshape(count, self.most)
+            if self.fewest < self.most:
+                added *= np.arange(self.most) < counts[:, None]
+            return join(rows, added, sizes=[lengths(rows), counts])
+
+        separators = copies(self.separator, count)
+        parts: list[Rows] = [rows]
+        sizes: list[Indexes | int] = [lengths(rows)]
+        for number, column in enumerate(picks.astype(np.intp).reshape(self.most, count)):
+            pieces: list[tuple[Rows, Indexes | int]] = [
+                (strings.rows(column), strings.lengths.take(column))
+            ]
+            if number:
+                pieces.insert(0, (separators, len(self.separator)))
+            for part, size in pieces:
+                if number >= self.fewest:
+                    part, size = part * (number < counts[:, None]), size * (number < counts)
+                parts.append(part)
+                sizes.append(size)
+        return join(*parts, sizes=sizes)
 
     def undo(self, frontier: Frontier, search: Search) -> Frontier:
         log2_share = -math.log2(self.most - self.fewest + 1)
@@ -64,11 +76,3 @@ class Append(Operation):
             return chain([form, repeat(item, self.fewest, self.most)])
         later_item = chain([literal(self.separator), item])
         return chain([form, first_then_rest(item, later_item, self.fewest, self.most)])
-
-
-def _prefixed(items: Rows, prefix: Rows) -> Rows:
-    width = len(prefix) + items.shape[1]
-    prefixed = np.empty((len(items), width), dtype=np.result_type(items, prefix))
-    prefixed[:, : len(prefix)] = prefix
-    prefixed[:, len(prefix) :] = items
-    return prefixed

@@ -12,7 +12,7 @@ from app.passwords.automaton import Node, Search
 from app.passwords.budget import Budget, OverBudget
 from app.passwords.logarithms import NEVER
 from app.passwords.randomness import Randomness
-from app.passwords.rows import Floats, Rows, pack, translate
+from app.passwords.rows import Floats, Rows, translate
 from app.passwords.steps.base import BaseStep, Extent, Operation, Site, example
 from app.passwords.steps.rewrite import Rewriting
 from app.passwords.steps.styles import BACKWARDS, Style, StyleName, changeable, lower, upper
@@ -48,7 +48,7 @@ class Recase(Rewriting[str]):
 
     def expand(self, rows: Rows, log2_p: Floats, budget: Budget) -> Outputs:
         budget.spend(BATCH_WORK + rows.size)
-        yield pack(self.style.change(rows, 0)), log2_p
+        yield self.style.change(rows, 0), log2_p
 
     def sources(self, state: str, output: str) -> Iterable[tuple[str, str, float]]:
         if (state, output) not in self._sources:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from app.passwords.automaton import Frontier, Node, Search, Transducer, weight_of_empty
 from app.passwords.budget import Budget
 from app.passwords.randomness import Randomness
-from app.passwords.rows import Rows, from_strings, join
+from app.passwords.rows import Rows, copies, join
 from app.passwords.steps.base import BaseStep, Extent, Operation, Site, Text, example, quote
 from app.passwords.structure.forms import Form, chain, literal
 
@@ -25,7 +24,7 @@ class Wrap(Operation, Transducer[None]):
         self.extent = before.plus(frozenset(left + right), len(left + right))
 
     def apply(self, rows: Rows, randomness: Randomness) -> Rows:
-        return join(_copies(self.left, len(rows)), rows, _copies(self.right, len(rows)))
+        return join(copies(self.left, len(rows)), rows, copies(self.right, len(rows)))
 
     def undo(self, frontier: Frontier, search: Search) -> Frontier:
         frontier = search.read_text(frontier, self.right)
@@ -73,7 +72,3 @@ class Surround(BaseStep):
 
     def _sides(self) -> tuple[str, str]:
         return self.left, self.left if self.right is None else self.right
-
-
-def _copies(text: str, count: int) -> Rows:
-    return np.broadcast_to(from_strings([text])[:, : len(text)], (count, len(text)))

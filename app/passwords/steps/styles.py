@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from app.passwords.rows import Rows, join, pack, translate
+from app.passwords.rows import Rows, copies, pack, translate
 from app.passwords.structure.folding import Deterministic
 from app.passwords.structure.outline import Characters, Outline
 
@@ -49,22 +49,27 @@ class Style(Deterministic):
     def change(self, rows: Rows, state: Hashable) -> Rows:
         if self.name in ("upper", "lower"):
             return _each(rows, upper if self.name == "upper" else lower)
-        rows = pack(rows)
         if self.name == "capitalize":
             head = _each(rows[:, :1], upper if state == Seen.NOTHING else lower)
-            return join(head, _each(rows[:, 1:], lower))
+            return np.hstack([head, _each(rows[:, 1:], lower)])
         # A column that stands for what came before: a letter within a word, else a space.
-        context = np.full((len(rows), 1), ord("a" if state == Seen.WORD else " "), dtype=np.uint8)
-        words = translate(join(context, rows), lambda c: 0 if c.isspace() else ord(lower(c)))
+        context = copies("a" if state == Seen.WORD else " ", len(rows))
+        rows = np.hstack([context, rows])
+        words = translate(rows, lambda c: 0 if c.isspace() else ord(lower(c)))
         visible = words != 0
-        opens_word = visible[:, 1:] & ~visible[:, :-1]
-        if self.name == "camel_case":
-            return _put(words[:, 1:], opens_word, _each(rows[opens_word], upper))
-        if state == Seen.NOTHING:
-            opens_word &= np.logical_or.accumulate(visible[:, :-1], axis=1)
+        opens_word = np.zeros_like(visible)
+        opens_word[:, 1:] = visible[:, 1:] & ~visible[:, :-1]
         words[:, 0] = 0
-        words[:, :-1][opens_word] = ord("_")
-        return words
+        if self.name == "camel_case":
+            cells = np.flatnonzero(opens_word)
+            capitals = _each(rows.take(cells), upper)
+            words = words.astype(np.result_type(words, capitals), copy=False)
+            words.put(cells, capitals)
+        else:
+            if state == Seen.NOTHING:
+                opens_word[np.arange(len(rows)), opens_word.argmax(axis=1)] = False
+            words.put(np.flatnonzero(opens_word) - 1, ord("_"))
+        return pack(words)
 
     def after(self, state: Hashable, outline: Outline) -> Hashable:
         if self.name in ("upper", "lower"):
@@ -86,12 +91,6 @@ class Style(Deterministic):
 
 def _each(rows: Rows, change: Callable[[str], str]) -> Rows:
     return translate(rows, lambda character: ord(change(character)))
-
-
-def _put(rows: Rows, where: np.typing.NDArray[np.bool_], codes: Rows) -> Rows:
-    rows = rows.astype(np.result_type(rows, codes))
-    rows[where] = codes
-    return rows
 
 
 class Move(NamedTuple):

@@ -14,7 +14,6 @@ from app.passwords.rows import (
     empty,
     fingerprints,
     join,
-    pack,
     stack,
 )
 from app.passwords.structure.forms import Chain, Form, Mixture, Outputs, Repeat, Rewritten
@@ -24,14 +23,27 @@ BATCH_WORK = 10_000
 """Handling one batch costs about as much as this many characters, however small it is."""
 ROW_WORK = 32
 """And so does one string. This also bounds the memory that their hashes take."""
+BUCKETS = 16
 MAX_DEPTH = 120
 """Each level of a form holds a few generators on Python's stack."""
 
 
 def probabilities(form: Form, budget: Budget) -> Floats:
     """The log2 probability of each distinct output. Raises OverBudget."""
-    hashes, log2_p = _hash_all(form, budget)
-    return merge(hashes, log2_p)[1]
+    _refuse_hopeless(form, budget)
+    # Sorting millions of hashes a bucket at a time takes a third of the memory.
+    buckets: list[list[tuple[Indexes, Floats]]] = [[] for _ in range(BUCKETS)]
+    for rows, log2_p in _expand(form, budget, 0):
+        hashes = fingerprints(rows)
+        keys = hashes.astype(np.uint8) % BUCKETS
+        for key, bucket in enumerate(buckets):
+            if len(members := np.flatnonzero(keys == key)):
+                bucket.append((hashes[members], log2_p[members]))
+    merged = []
+    for bucket in filter(None, buckets):
+        merged.append(merge(*map(np.concatenate, zip(*bucket, strict=True)))[1])
+        bucket.clear()
+    return np.concatenate(merged)
 
 
 def distinct_outputs(form: Form, budget: Budget) -> tuple[Rows, Floats]:
@@ -54,13 +66,6 @@ def spread(
         yield owners, numbers - starts[owners]
 
 
-def _hash_all(form: Form, budget: Budget) -> tuple[Indexes, Floats]:
-    _refuse_hopeless(form, budget)
-    batches = [(fingerprints(rows), log2_p) for rows, log2_p in _expand(form, budget, 0)]
-    hashes, log2_p = zip(*batches, strict=True)
-    return np.concatenate(hashes), np.concatenate(log2_p)
-
-
 def _refuse_hopeless(form: Form, budget: Budget) -> None:
     """Spares the budget where the min-entropy alone proves that there are too many outputs."""
     if budget.left <= 0 or -form.outline.log2_peak > math.log2(budget.left / ROW_WORK):
@@ -68,7 +73,6 @@ def _refuse_hopeless(form: Form, budget: Budget) -> None:
 
 
 def _expand(form: Form, budget: Budget, depth: int) -> Outputs:
-    """The batches are packed."""
     if depth > MAX_DEPTH:
         raise OverBudget
     match form:
@@ -107,7 +111,7 @@ def _product(parts: Sequence[Form], budget: Budget, depth: int) -> Outputs:
         return _expand(parts[0], budget, depth + 1)
     middle = len(parts) // 2
     return _gathered(
-        (pack(join(heads[i], tails[j])), head_p[i] + tail_p[j])
+        (join(heads[i], tails[j]), head_p[i] + tail_p[j])
         for heads, head_p in _product(parts[:middle], budget, depth + 1)
         for tails, tail_p in _product(parts[middle:], budget, depth + 1)
         for i, j in spread(np.full(len(heads), len(tails)), heads.shape[1] + tails.shape[1], budget)

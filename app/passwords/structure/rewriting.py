@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.passwords.budget import Budget, OverBudget
-from app.passwords.rows import Rows, translate
+from app.passwords.rows import Rows, pack, translate
 from app.passwords.structure.folding import Deterministic, Folder
 from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, Rewrite, Rewritten
 from app.passwords.structure.outline import Characters, Outline, Reading
@@ -100,9 +100,7 @@ class _Blur(Deterministic):
         return dict(self.pairs)
 
     def change(self, rows: Rows, state: Hashable) -> Rows:
-        return translate(
-            rows, lambda character: ord(self.classes.get(character, character) or "\0")
-        )
+        return pack(translate(rows, lambda c: ord(self.classes.get(c, c) or "\0")))
 
     def rewritten(self, form: Rewritten, folder: Folder) -> Form:
         return folder.apply(form.inner)

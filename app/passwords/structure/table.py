@@ -1,7 +1,7 @@
 """Strings that are listed one by one, each with its probability."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,6 @@ from app.passwords.rows import (
     fingerprints,
     lengths,
     pack,
-    to_strings,
 )
 from app.passwords.strings import Strings
 from app.passwords.structure.outline import NONE, Characters, Outline, Reading, union
@@ -58,7 +57,7 @@ class Table:
         """Changes every string. Those that become equal count once, with their summed chance."""
         codes, sizes, hashes, log2_p = [], [], [], []
         for indexes, rows in self.strings.batches():
-            changed = pack(change(rows))
+            changed = change(rows)
             codes.append(changed[changed != 0])
             sizes.append(lengths(changed))
             hashes.append(fingerprints(changed))
@@ -82,11 +81,8 @@ def merge(hashes: Indexes, log2_p: Floats) -> tuple[Indexes, Floats]:
 def _outline_of(table: Table) -> Outline:
     strings = table.strings
     if len(strings) <= SMALL:
-        texts = to_strings(strings.rows(np.arange(len(strings))))
-        peak = float(table.log2_p.max())
-        shares = np.exp2(table.log2_p - peak).tolist()
-        left = _read_exactly(zip(texts, shares, strict=True), peak)
-        right = _read_exactly(zip((text[::-1] for text in texts), shares, strict=True), peak)
+        rows = strings.rows(np.arange(len(strings)))
+        left, right = (_read_exactly(way, table.log2_p) for way in (rows, pack(rows[:, ::-1])))
     else:
         left, right = _read_roughly(strings)
     return Outline(
@@ -100,20 +96,21 @@ def _outline_of(table: Table) -> Outline:
     ).tightened()
 
 
-def _read_exactly(entries: Iterable[tuple[str, float]], log2_unit: float) -> Reading:
-    """In sorted order, the strings that start the current one are all on a stack."""
-    first, more, highest = set(), set(), 0.0
-    stack: list[tuple[str, float]] = []
-    for text, share in sorted(entries):
-        while stack and not text.startswith(stack[-1][0]):
-            stack.pop()
-        if stack:
-            more.add(text[len(stack[-1][0])])
-            share += stack[-1][1]
-        stack.append((text, share))
-        first.add(text[:1])
-        highest = max(highest, share)
-    return Reading(frozenset(first - {""}), frozenset(more), log2_unit + math.log2(highest))
+def _read_exactly(rows: Rows, log2_p: Floats) -> Reading:
+    """In sorted order, a string is followed directly by all the strings that it starts."""
+    rows = np.pad(rows, ((0, 0), (0, 1)))
+    order = np.argsort(rows.view(f"S{rows[0].nbytes}")[:, 0])
+    rows, peak = rows[order], float(log2_p.max())
+    sizes, shares = lengths(rows), np.exp2(log2_p[order] - peak)
+    in_common = np.concatenate([[-1], (rows[1:] != rows[:-1]).argmax(axis=1)])
+    totals, more = shares.copy(), NONE
+    for size in np.unique(sizes[:-1][sizes[:-1] == in_common[1:]]):
+        # The first of the strings that share each one's first `size` characters.
+        heads = np.maximum.accumulate(np.arange(len(rows)) * (in_common < size))
+        extended = np.flatnonzero((sizes[heads] == size) & (sizes > size))
+        totals[extended] += shares[heads[extended]]
+        more = _add(more, rows[extended, size])
+    return Reading(characters(rows[:, 0]), more, peak + math.log2(totals.max()))
 
 
 def _read_roughly(strings: Strings) -> tuple[Reading, Reading]:
