@@ -10,6 +10,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from app.passwords.budget import OverBudget
+from app.passwords.rows import Floats, Indexes, narrow
 from app.passwords.rules.check import sequence_ranks
 from app.passwords.rules.rules import Rules, holds
 
@@ -17,16 +19,9 @@ MAX_MOVES = 2_000_000
 """The most entries in either part's table of moves."""
 _MAX_SEARCHED = 300_000
 
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-
-
-class TooComplex(Exception):
-    """Counting would take more work than a request may cost."""
-
 
 class Automaton:
-    """Both parts start in state 0. Raises TooComplex if either has too many states.
+    """Both parts start in state 0. Raises OverBudget if either has too many states.
 
     `next_demand[demand, symbol]` and `next_run[run, symbol]` are the moves. The last run state is
     `broken`: a run was too long, and no move leads out.
@@ -34,7 +29,7 @@ class Automaton:
 
     def __init__(self, rules: Rules, alphabet: Iterable[str], longest: int) -> None:
         characters = sorted(alphabet)
-        self.codes = np.array([ord(character) for character in characters], dtype=np.uint32)
+        self.codes = narrow(np.array([ord(character) for character in characters], dtype=np.uint32))
         self.next_demand, self.satisfied = _demand_moves(rules, characters)
         # A limit that no password is long enough to break needs no states.
         max_repeating, max_sequential = (
@@ -57,7 +52,8 @@ class Automaton:
         rank = np.arange(len(runs)) - np.searchsorted(runs, runs)
         self._continuations = [(runs[rank == k], symbols[rank == k]) for k in range(3)]
 
-    def symbols(self, codes: NDArray[np.uint32]) -> Indexes:
+    def symbols(self, codes: Indexes) -> Indexes:
+        """Padding gets symbol 0."""
         return np.searchsorted(self.codes, codes)
 
     def at_end(self) -> Floats:
@@ -105,14 +101,12 @@ def _demand_moves(rules: Rules, characters: list[str]) -> tuple[Indexes, NDArray
                 states.append(following)
             moves.append(numbers[following])
         if len(states) * len(effects) > _MAX_SEARCHED or len(states) * len(characters) > MAX_MOVES:
-            raise TooComplex
+            raise OverBudget
     table = np.array(moves, dtype=np.intp).reshape(len(states), len(effects))
     return table[:, effect_of], np.array([not any(state) for state in states])
 
 
-def _run_moves(
-    codes: NDArray[np.uint32], max_repeating: int | None, max_sequential: int | None
-) -> Indexes:
+def _run_moves(codes: Indexes, max_repeating: int | None, max_sequential: int | None) -> Indexes:
     """The moves between run states: a last symbol, and the kind and length of the run it ends."""
     size = len(codes)
     if max_repeating is None and max_sequential is None:
@@ -124,7 +118,7 @@ def _run_moves(
     ]
     broken = 1 + len(runs) * size
     if broken * size > MAX_MOVES:
-        raise TooComplex
+        raise OverBudget
     first_state = {run: 1 + index * size for index, run in enumerate(runs)}
 
     moves = np.tile(1 + np.arange(size), (broken + 1, 1))

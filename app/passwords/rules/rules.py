@@ -1,7 +1,7 @@
 """What a site demands of a password."""
 
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.errors import Invalid
@@ -57,8 +57,15 @@ class Rules:
     def permits(self, character: str) -> bool:
         return holds(self.allowed, character) and character not in self.exclude
 
-    def fits(self, length: int) -> bool:
-        return self.min_length <= length and (self.max_length is None or length <= self.max_length)
+    def fits(self, shortest: int, longest: int) -> bool:
+        """Whether some length in the range is allowed."""
+        too_long = self.max_length is not None and shortest > self.max_length
+        return longest >= self.min_length and not too_long
+
+    @cached_property
+    def for_parts(self) -> "Rules":
+        """The demands that each part of a password must meet by itself."""
+        return replace(self, min_length=0, required=())
 
     @cached_property
     def quotas(self) -> tuple[Quota, ...]:

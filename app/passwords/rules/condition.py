@@ -1,0 +1,71 @@
+"""A pipeline's distribution, given that the rules accept the password."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from app.passwords.randomness import RandBytes
+from app.passwords.rows import Floats, Rows, batch_size, empty, stack
+from app.passwords.rules.check import accepted
+from app.passwords.rules.rules import Rules
+from app.passwords.structure.levels import Levels
+
+HOPELESS = 1e-4
+"""Redrawing is refused where a smaller share of the draws is kept."""
+REDRAW_WORK = 500_000_000
+"""For one call of `draw_rows`, in characters drawn."""
+
+
+class Rate(NamedTuple):
+    """log2 of the chance that the rules accept a draw of the pipeline, and its bounds."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Condition(ABC):
+    """Every allowed password keeps its relative probability."""
+
+    rules: Rules
+    log2_rate: Rate
+    log2_peak: float
+    """The pipeline gives no allowed password a higher chance than this."""
+    log2_count: float
+    """There are no more allowed passwords than this."""
+    max_count: int
+    """The most passwords to draw at a time."""
+    levels: Levels | None = None
+    """The whole conditioned distribution, where it is known exactly."""
+    nbytes: int = 0
+
+    @property
+    def min_entropy_bits(self) -> float:
+        """A lower bound."""
+        return self.log2_rate.low - self.log2_peak
+
+    @abstractmethod
+    def draw_rows(self, count: int, randbytes: RandBytes) -> Rows:
+        """Independent allowed passwords. The rows may have holes."""
+
+    def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
+        """Every allowed password with the pipeline's chance of it, if `limit` tries list them."""
+        return None
+
+
+def redraw(propose: Callable[[int], Rows], rules: Rules, count: int, share: float) -> Rows:
+    """The first `count` proposals that the rules accept, about `share` of them being so."""
+    kept = [empty(0)]
+    most = batch_size(1024)
+    while count:
+        spare = 3 * math.sqrt(count * max(1 - share, 0))
+        rows = propose(min(math.ceil((count + spare) / share), most))
+        most = batch_size(rows.shape[1])
+        kept.append(rows[accepted(rules, rows)][:count])
+        count -= len(kept[-1])
+    return stack(kept)
+
+
+def redraw_limit(share: float, longest: int, most_proposals: int) -> int:
+    return max(1, int(share * min(most_proposals, REDRAW_WORK / max(longest, 32))))

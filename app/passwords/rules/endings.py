@@ -1,0 +1,114 @@
+"""Counts backwards over the random characters that end a layout, and draws them directly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from app.passwords.budget import Budget
+from app.passwords.randomness import Randomness
+from app.passwords.rows import Floats, Indexes, Rows
+from app.passwords.rules.automaton import Automaton
+from app.passwords.rules.layouts import Slot
+from app.passwords.rules.urn import fractions
+
+_STEP_WORK = 5_000
+
+
+@dataclass(eq=False)
+class Ending:
+    """The last `length` characters of a layout. Layouts that end alike share these."""
+
+    chances: Floats
+    """For each state, log2 of the chance that these characters lead to acceptance."""
+    weights: Floats
+    """The chance of each symbol as the first of them."""
+    length: int = 0
+    rest: int = 0
+    """The number of the ending that is left after that first character."""
+    longer: dict[Slot, int] = field(default_factory=dict)
+
+
+class Endings:
+    """Numbered so that each comes after those that it ends in. Number 0 is empty."""
+
+    def __init__(self, automaton: Automaton, budget: Budget) -> None:
+        self._automaton = automaton
+        self._budget = budget
+        self._all = [Ending(automaton.at_end(), np.zeros(0))]
+        self._weights: dict[Slot, Floats] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return len(self._all) * self._all[0].chances.nbytes
+
+    def __getitem__(self, number: int) -> Ending:
+        return self._all[number]
+
+    def add(self, runs: Sequence[tuple[Slot, int]]) -> int:
+        """The number of the ending made of these slots. Raises OverBudget."""
+        number = 0
+        for slot, times in reversed(runs):
+            self._budget.spend(5 * times)
+            for _ in range(times):
+                number = self._all[number].longer.get(slot) or self._lengthen(number, slot)
+        return number
+
+    def _lengthen(self, number: int, slot: Slot) -> int:
+        automaton, rest = self._automaton, self._all[number]
+        self._budget.spend(_STEP_WORK + 2 * automaton.size + automaton.next_demand.size)
+        if slot not in self._weights:
+            strings = slot.table.strings
+            symbols = automaton.symbols(strings.codes[strings.starts])
+            shares = np.exp2(slot.table.log2_p)
+            self._weights[slot] = np.bincount(symbols, shares, len(automaton.codes)).astype(float)
+        weights = self._weights[slot]
+        chances = automaton.step_back(rest.chances, weights)
+        rest.longer[slot] = len(self._all)
+        self._all.append(Ending(chances, weights, rest.length + 1, number))
+        return rest.longer[slot]
+
+    def walk(self, numbers: Indexes, randomness: Randomness) -> Rows:
+        """An accepted password for each number, whose ending must be a whole, possible layout.
+
+        Each character is drawn in proportion to its chance of being followed by an accepted rest.
+        That is the distribution that redrawing would give, with no draw wasted.
+        """
+        automaton = self._automaton
+        width = max(self._all[number].length for number in np.unique(numbers))
+        rows = np.zeros((len(numbers), width), dtype=automaton.codes.dtype)
+        demands, runs = np.zeros((2, len(numbers)), dtype=np.intp)
+        numbers = numbers.copy()
+        while number := int(numbers.max()):
+            here, ending = np.flatnonzero(numbers == number), self._all[number]
+            symbols = self._choose(ending, demands[here], runs[here], randomness)
+            rows[here, width - ending.length] = automaton.codes[symbols]
+            demands[here] = automaton.next_demand[demands[here], symbols]
+            runs[here] = automaton.next_run[runs[here], symbols]
+            numbers[here] = ending.rest
+        return rows
+
+    def _choose(
+        self, ending: Ending, demands: Indexes, runs: Indexes, randomness: Randomness
+    ) -> Indexes:
+        automaton, run_states = self._automaton, len(self._automaton.next_run)
+        symbols = np.flatnonzero(ending.weights)
+        states, state_of = np.unique(demands * run_states + runs, return_inverse=True)
+        chances = self._all[ending.rest].chances[
+            automaton.next_demand[np.ix_(states // run_states, symbols)],
+            automaton.next_run[np.ix_(states % run_states, symbols)],
+        ]
+        shares = ending.weights[symbols] * np.exp2(chances - chances.max(axis=1, keepdims=True))
+        return symbols[_pick(np.cumsum(shares, axis=1), state_of, randomness)]
+
+
+def _pick(totals: Floats, rows: Indexes, randomness: Randomness) -> Indexes:
+    """A column for each of `rows`, by binary search in that row's running totals."""
+    width, flat = totals.shape[1], totals.ravel()
+    first = rows * width
+    last = first + width - 1
+    targets = fractions(len(rows), randomness) * flat[last]
+    found = first.copy()
+    for bit in reversed(range((width - 1).bit_length())):
+        found += (flat[np.minimum(found + (1 << bit) - 1, last)] <= targets) << bit
+    return found - first

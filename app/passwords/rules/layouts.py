@@ -1,0 +1,162 @@
+"""A pipeline as a choice between layouts: rows of slots, each filled from one table.
+
+A slot keeps only the strings that the rules could allow, so `exclude` and the alphabet cost no
+redraws. A layout's mass accounts for what its slots lost, which keeps the choice unbiased.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from app.passwords.budget import Budget, OverBudget
+from app.passwords.logarithms import log2_sum
+from app.passwords.randomness import Randomness
+from app.passwords.rows import Rows, empty, join
+from app.passwords.rules.check import accepted
+from app.passwords.rules.rules import Rules
+from app.passwords.rules.urn import Urn
+from app.passwords.strings import Strings
+from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, chain, repeat
+from app.passwords.structure.table import Table
+
+_LAYOUT_WORK = 5_000
+_RUN_WORK = 300
+"""What handling a layout, and each run of equal slots in it, costs in characters checked."""
+
+
+class Slot:
+    """The strings of a table that could be part of an allowed password."""
+
+    def __init__(self, table: Table, log2_mass: float) -> None:
+        self.table = table
+        self.log2_mass = log2_mass
+        self.shortest, self.longest = int(table.strings.lengths.min()), table.strings.longest
+        self.log2_peak, self.log2_least = float(table.log2_p.max()), float(table.log2_p.min())
+        self.is_character = self.shortest == self.longest == 1
+
+    @classmethod
+    def narrowed(cls, table: Table, rules: Rules) -> "Slot | None":
+        """None if the rules refuse every string."""
+        batches = table.strings.batches()
+        kept = np.concatenate([at[accepted(rules.for_parts, rows)] for at, rows in batches])
+        if len(kept) == len(table.strings):
+            return cls(table, 0.0)
+        if not len(kept):
+            return None
+        log2_mass = log2_sum(table.log2_p[kept])
+        return cls(Table(table.strings.subset(kept), table.log2_p[kept] - log2_mass), log2_mass)
+
+    @cached_property
+    def _urn(self) -> Urn:
+        return Urn(self.table.log2_p)
+
+    def draw(self, count: int, times: int, randomness: Randomness) -> Rows:
+        """`count` rows of `times` strings each."""
+        return self.table.strings.rows(self._urn.draw(count * times, randomness)).reshape(count, -1)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`log2_mass` is the chance that the pipeline takes this layout and stays within its slots."""
+
+    log2_mass: float
+    runs: tuple[tuple[Slot, int], ...] = ()
+    """Each slot, with how many times in a row it comes."""
+    shortest: int = 0
+    longest: int = 0
+
+    def then(self, other: "Layout") -> "Layout":
+        runs = self.runs + other.runs
+        if self.runs and other.runs and (slot := self.runs[-1][0]) is other.runs[0][0]:
+            runs = (*self.runs[:-1], (slot, self.runs[-1][1] + other.runs[0][1]), *other.runs[1:])
+        shortest, longest = self.shortest + other.shortest, self.longest + other.longest
+        return Layout(self.log2_mass + other.log2_mass, runs, shortest, longest)
+
+    @property
+    def only_characters(self) -> bool:
+        return all(slot.is_character for slot, _ in self.runs)
+
+    @property
+    def log2_peak(self) -> float:
+        """The pipeline's chance of the likeliest way to fill the slots."""
+        return self.log2_mass + math.fsum(slot.log2_peak * times for slot, times in self.runs)
+
+    @property
+    def log2_least(self) -> float:
+        return self.log2_mass + math.fsum(slot.log2_least * times for slot, times in self.runs)
+
+    @property
+    def log2_ways(self) -> float:
+        return math.fsum(math.log2(len(slot.table.strings)) * times for slot, times in self.runs)
+
+    def form(self) -> Form:
+        return chain(repeat(slot.table, times, times) for slot, times in self.runs)
+
+    def draw(self, count: int, randomness: Randomness) -> Rows:
+        parts = [slot.draw(count, times, randomness) for slot, times in self.runs]
+        return parts[0] if len(parts) == 1 else join(empty(count), *parts)
+
+
+def layouts_of(form: Form, rules: Rules, budget: Budget) -> list[Layout]:
+    """Raises OverBudget if there are too many, or if a step rewrites what others appended."""
+    return _Expander(rules, budget).expand(form)
+
+
+class _Expander:
+    def __init__(self, rules: Rules, budget: Budget) -> None:
+        self._rules = rules
+        self._budget = budget
+        self._done: dict[Form, list[Layout]] = {}
+        self._characters: dict[str, Table] = {}
+
+    def expand(self, form: Form) -> list[Layout]:
+        if form not in self._done:
+            self._done[form] = list(self._expand(form))
+        return self._done[form]
+
+    def _expand(self, form: Form) -> Iterator[Layout]:
+        match form:
+            case Table() if len(form.strings) == 1 and form.strings.longest != 1:
+                # Fixed text counts as characters, so that it does not stand in the way of a walk.
+                yield from self._chain([self._run(*run) for run in groupby(form.strings[0])])
+            case Table():
+                self._budget.spend(_LAYOUT_WORK + int(form.strings.lengths.sum()))
+                if slot := Slot.narrowed(form, self._rules):
+                    yield Layout(slot.log2_mass, ((slot, 1),), slot.shortest, slot.longest)
+            case Chain():
+                yield from self._chain(form.parts)
+            case Repeat():
+                layouts = [Layout(-math.log2(form.most - form.fewest + 1))]
+                for count in range(form.most + 1):
+                    if count:
+                        layouts = self._product(layouts, self.expand(form.item))
+                    if count >= form.fewest:
+                        yield from layouts
+            case Mixture():
+                for option, log2_weight in zip(form.options, form.log2_weights, strict=True):
+                    yield from self._product([Layout(log2_weight)], self.expand(option))
+            case _:
+                raise OverBudget
+
+    def _run(self, character: str, copies: Iterator[str]) -> Form:
+        if character not in self._characters:
+            self._characters[character] = Table.uniform(Strings.of(character))
+        times = len(list(copies))
+        return repeat(self._characters[character], times, times)
+
+    def _chain(self, parts: Sequence[Form]) -> list[Layout]:
+        layouts = [Layout(0.0)]
+        for part in parts:
+            layouts = self._product(layouts, self.expand(part))
+        return layouts
+
+    def _product(self, heads: list[Layout], tails: list[Layout]) -> list[Layout]:
+        runs = sum(len(layout.runs) for layout in heads[-1:] + tails[-1:])
+        self._budget.spend(len(heads) * len(tails) * (_LAYOUT_WORK + runs * _RUN_WORK))
+        joined = (head.then(tail) for head in heads for tail in tails)
+        longest = self._rules.max_length
+        return [layout for layout in joined if longest is None or layout.shortest <= longest]
