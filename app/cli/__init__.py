@@ -5,7 +5,7 @@ import sys
 import typer
 from pydantic import ValidationError
 
-from app.cli import keys, service
+from app.cli import corpora, generate, keys, model, service
 from app.errors import WatchwordError
 from app.settings import Settings
 
@@ -15,9 +15,14 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+commands.command()(generate.generate)
 commands.command()(service.serve)
+commands.command()(service.worker)
 commands.command()(service.migrate)
+commands.command()(service.rotate_secret)
 commands.add_typer(keys.commands, name="keys")
+commands.add_typer(model.commands, name="model")
+commands.add_typer(corpora.commands, name="corpora")
 
 
 def main() -> None:

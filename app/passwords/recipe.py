@@ -23,7 +23,7 @@ class Recipe(BaseModel):
     rules: str | None = Field(
         default=None,
         max_length=MAX_RULES_LENGTH,
-        description="A site's rules in the `passwordrules` syntax: `minlength: 8; required: digit`.",
+        description="A site's `passwordrules`, such as `minlength: 8; required: digit`.",
     )
     exclude: str | None = Field(
         default=None, max_length=MAX_EXCLUDED, description="Characters to keep out."

@@ -20,11 +20,11 @@ from app.passwords.rules.rules import PRINTABLE, Rules
 from app.passwords.steps.base import MAX_LENGTH
 
 WORTH_AWKWARDNESS = 1.25
-"""Spaces, or a start like a formula's, must multiply the bits by this, unless the caller insists."""
+"""Spaces, or a start like a formula's, must multiply the bits by this, short of `min_bits`."""
 
 
 def with_characters(rules: Rules, goal_bits: float, build: Build[Built], insist: bool) -> Built:
-    """The first design that reaches the goal, or else the strongest. Raises Invalid if none works."""
+    """The first design to reach the goal, else the strongest. Raises Invalid if none works."""
     search = _Search(rules, goal_bits, build)
     for first, rest, awkward in _alphabets(rules):
         search.run(first, rest, WORTH_AWKWARDNESS if awkward and not insist else 1.0)

@@ -82,7 +82,7 @@ def with_words(rules: Rules, goal_bits: float, build: Build[Built]) -> Built | N
             built = build(design.steps())
             if built.min_entropy_bits >= goal_bits:
                 return built
-            # Expected bits overlook runs that cross from part to part; the others will lose as much.
+            # Expected bits overlook runs that cross from part to part. Others will lose as much.
             loss = design.expected_bits - built.min_entropy_bits
             designs = [each for each in designs if each.expected_bits - loss >= goal_bits]
     return None

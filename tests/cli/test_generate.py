@@ -1,0 +1,83 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli import commands
+from app.errors import Invalid
+
+STEPS = [{"type": "constant", "value": "=é,"}, {"type": "random_string", "chars": "ab", "n": 1}]
+TEXT = json.dumps(STEPS, ensure_ascii=False, indent=2)
+
+
+@pytest.fixture
+def generate(tmp_path, monkeypatch):
+    monkeypatch.setenv("WATCHWORD_HOME", str(tmp_path / "home"))
+
+    def run(*arguments, file=None):
+        if file is not None:
+            (path := tmp_path / "steps.json").write_bytes(file)
+            arguments = (*arguments, "--pipeline", str(path))
+        return CliRunner().invoke(commands, ["generate", *arguments], catch_exceptions=False)
+
+    return run
+
+
+def test_passwords_go_to_stdout_and_warnings_to_stderr(generate):
+    result = generate("--rules", "maxlength: 4; allowed: digit", "--exclude", "0", "--count", "3")
+    assert re.fullmatch(r"([1-9]{4}\n){3}", result.stdout)
+    assert "weak" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        TEXT.encode(),
+        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        json.dumps({"pipeline": STEPS, "min_bits": 1}).encode(),
+    ],
+)
+def test_a_file_as_people_save_it_gives_its_passwords_unaltered(generate, file):
+    result = generate("--count", "2", "--unique", file=file)
+    assert sorted(result.stdout.splitlines()) == ["=é,a", "=é,b"]
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (b"", "line 1, column 1"),
+        (b'[\n{"type": "words",}]', "not valid JSON at line 2"),
+        (TEXT.encode("cp1252"), "not UTF-8"),
+        (b"[" * 100_000, "nested too deep"),
+        (b'{"type": "words"}', "expected a list of steps"),
+        (b'[{"type": "words", "n": 9, "n": 2}]', "'n' comes twice"),
+        (b'[{"type": "words", "n": "4"}]', r"^pipeline\[0\]\.n: "),
+        (b'{"preset": "uuid4", "rules": "minlength: 9"}', "^rules: the file and the command"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_refused_with_its_cause(generate, file, message):
+    with pytest.raises(Invalid, match=message):
+        generate("--rules", "minlength: 1", file=file)
+
+
+def test_it_needs_no_server_no_database_and_no_heavy_library(tmp_path):
+    script = (
+        "import atexit, sys; from app.cli import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script, "generate"],
+        env=os.environ | {"WATCHWORD_HOME": str(tmp_path / "home")},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert len(result.stdout.strip()) >= 20
+    assert {"torch", "scipy", "nltk", "sqlalchemy", "fastapi"}.isdisjoint(result.stderr.split())
+    assert not (tmp_path / "home").exists()

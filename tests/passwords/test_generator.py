@@ -1,0 +1,127 @@
+import math
+import random
+from collections import Counter
+
+import pytest
+from pydantic import ValidationError
+
+from app.errors import Invalid
+from app.passwords import PRESETS, Generator, Library, Recipe
+from app.passwords.sources import read_wordlist
+
+MERGING = [
+    {"type": "words", "words": ["air", "airport", "able", "portable"], "n": 2, "separator": ""}
+]
+
+
+def build(pipeline=None, library=None, **fields):
+    return Generator.build(Recipe(pipeline=pipeline, **fields), library)
+
+
+def digits(n):
+    return [{"type": "integers", "n": n}]
+
+
+def either(weights, *options):
+    return [{"type": "switch", "options": list(options), "weights": weights}]
+
+
+def constant(value):
+    return [{"type": "constant", "value": value}]
+
+
+@pytest.mark.parametrize("fields", [{}, {"rules": "", "exclude": ""}])
+def test_an_empty_recipe_is_the_default(fields):
+    assert build(**fields).pipeline.to_json() == PRESETS["default"]
+
+
+def test_a_recipe_has_one_source():
+    with pytest.raises(ValidationError, match="not both"):
+        Recipe(preset="default", pipeline=digits(2))
+    with pytest.raises(Invalid, match=r"^preset: unknown; .*xkcd"):
+        build(preset="xckd")
+
+
+def test_a_recipe_that_cannot_prove_its_min_bits_says_what_it_proves():
+    assert build(preset="uuid4", min_bits=122).min_entropy_bits == 122
+    with pytest.raises(Invalid, match=r"^min_bits: the recipe proves 13\.28 bits, short of 14"):
+        build(digits(4), min_bits=14)
+    with pytest.raises(Invalid, match="proves 12 bits"):
+        build(digits(4), exclude="01", min_bits=13)
+
+
+def test_the_tree_has_a_root_line_and_a_line_for_each_step():
+    root, step = build(digits(4), exclude="0").describe().splitlines()
+    assert "demands" in root
+    assert step.startswith("  integers")
+
+
+class Uploads:
+    def __init__(self, **files):
+        self.files = files
+
+    def digest(self, kind, upload_id):
+        return self.files.get(upload_id)
+
+    def content(self, kind, upload_id):
+        return read_wordlist(self.files[upload_id].encode()).content
+
+
+def test_a_remembered_generator_never_serves_a_deleted_upload_or_another_apps():
+    steps = either([1], [{"type": "words", "list": "mine", "n": 1}])
+    mine, theirs = Library(uploads=Uploads(mine="pear")), Library(uploads=Uploads(mine="plum"))
+    assert build(steps, mine) is build(steps, mine)
+    assert (build(steps, mine).draw(1), build(steps, theirs).draw(1)) == (["pear"], ["plum"])
+    mine.uploads.files.clear()
+    with pytest.raises(Invalid, match="unknown word list"):
+        build(steps, mine)
+
+
+@pytest.mark.parametrize(
+    ("steps", "demands", "count"),
+    [
+        (digits(4), {}, 10_000),
+        (MERGING, {}, 15),
+        (digits(4), {"rules": "max-repeating: 1"}, 10 * 9**3),
+        ([{"type": "alphanumeric", "n_min": 1, "n_max": 7}], {"rules": "allowed: [ab]"}, 254),
+        ([{"type": "alphanumeric", "n": 8}], {"rules": "required: [a]; required: [b]"}, 254),
+        (either([1, 1e-15], constant("a"), digits(2)), {}, 101),
+    ],
+)
+def test_a_unique_batch_can_hold_every_password_and_no_more(steps, demands, count):
+    generator = build(steps, **demands)
+    assert len(set(generator.draw(count, unique=True))) == count
+    with pytest.raises(Invalid, match=f"^count: .* at most {count:,}$"):
+        generator.draw(count + 1, unique=True)
+
+
+def test_a_unique_batch_is_drawn_as_if_repeats_were_redrawn():
+    generator = build(either([6, 3, 1], *map(constant, "abc")))
+    randbytes, trials = random.Random(0).randbytes, 1500
+    counts = Counter("".join(generator.draw(2, True, randbytes)) for _ in range(trials))
+    chances = {"a": 0.6, "b": 0.3, "c": 0.1}
+    for first, second in ["ab", "ac", "ba", "bc", "ca", "cb"]:
+        expected = trials * chances[first] * chances[second] / (1 - chances[first])
+        assert abs(counts[first + second] - expected) < 4 * math.sqrt(expected)
+
+
+def test_a_large_unique_batch_has_no_repeats():
+    assert len(set(build(digits(6)).draw(10_000, unique=True))) == 10_000
+
+
+def test_a_unique_batch_gives_up_when_new_passwords_stop_coming():
+    generator = build(either([1, 1e-15], constant("a"), digits(12)))
+    with pytest.raises(Invalid, match="gave only 1 unique"):
+        generator.draw(2, unique=True)
+
+
+def kinds(generator, count):
+    return [warning.split(":")[0] for warning in generator.warnings(generator.draw(count))]
+
+
+def test_warnings_name_weakness_duplicates_and_digits():
+    assert kinds(build(), 10_000) == []
+    assert kinds(build([{"type": "words", "n": 3}]), 1) == ["weak"]
+    assert kinds(build(MERGING), 16) == ["weak", "duplicates"]
+    assert kinds(build(digits(30)), 5) == ["digits only"]
+    assert kinds(build(rules="allowed: [a-z], upper"), 1) == ["rules"]
