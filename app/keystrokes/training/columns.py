@@ -17,7 +17,7 @@ Texts = NDArray[np.object_]
 Numbers = NDArray[np.float64]
 
 HEADER_SEARCH_BYTES = 65_536
-NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$"
+NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?$"
 NO_VALUE = ["", "NA", "N/A", "NaN", "nan", "null", "NULL"]
 
 
@@ -47,14 +47,15 @@ class Columns:
             cells = pc.utf8_trim_whitespace(self.cells[name].cast(pa.string()))
         except pa.ArrowInvalid:
             raise Invalid(f"{self.path}: column {name} holds bytes that are not text") from None
-        if self.delimiter == ";":
-            # Spreadsheets separate with semicolons where the comma is the decimal mark.
-            cells = pc.replace_substring(cells, ",", ".")
         empty = pc.is_in(cells, pa.array(NO_VALUE)).to_numpy()
         if required:
-            self.refuse(empty, name, "is empty")
-        well_formed = pc.match_substring_regex(cells, NUMBER).to_numpy()
-        self.refuse(~(well_formed | empty), name, "is not a plain number, such as 1234.5")
+            self.refuse(empty, name, "has no value")
+        if not pc.all(pc.or_(pc.ascii_is_decimal(cells), empty)).as_py():
+            self.refuse(~(_match(cells, NUMBER) | empty), name, "is not a number, such as 1234.5")
+            # Where the comma separates cells, the point is the decimal mark.
+            for mark in "," if self.delimiter == "," else ",.":
+                self._refuse_thousands(cells, name, mark)
+            cells = pc.replace_substring(cells, ",", ".")
         return np.array(pc.if_else(empty, "nan", cells).cast(pa.float64()))
 
     def integers(self, name: str) -> NDArray[np.int64]:
@@ -66,6 +67,15 @@ class Columns:
         """Raises Invalid at the first row where `wrong` holds."""
         if wrong.any():
             raise Invalid(f"{self.path}, line {self.lines[wrong.argmax()]}: {name} {fault}")
+
+    def _refuse_thousands(self, cells: pa.ChunkedArray, name: str, mark: str) -> None:
+        """`1,234` is a fraction only if the column has another that cannot be read otherwise."""
+        if not pc.any(pc.match_substring(cells, mark)).as_py():
+            return
+        doubtful = _match(cells, rf"^[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$")
+        if not (_match(cells, rf"[{mark}]\d+$") & ~doubtful).any():
+            fault = f"may have `{mark}` as a thousands separator; save the numbers without one"
+            self.refuse(doubtful, name, fault)
 
     def _distinct(self, name: str) -> tuple[list[str], NDArray[np.int32]]:
         encoded = self.cells[name].combine_chunks().dictionary_encode()
@@ -85,14 +95,17 @@ def read_columns(path: Path, required: Sequence[str], optional: Sequence[str] = 
             if header.count(name.lower()) > 1:
                 raise Invalid(f"{path}, line {header_line}: two columns are named {name}")
         places = [str(header.index(name.lower())) for name in wanted]
-        cells = _read_cells(path, header_line, delimiter, len(header), places)
+        cells, lines = _read_cells(path, header_line, delimiter, len(header), places)
     except OSError as error:
         raise Invalid(f"{path}: {error.strerror or error}") from None
     filled = np.any([pc.binary_length(column).to_numpy() > 0 for column in cells.columns], axis=0)
     if not filled.any():
         raise Invalid(f"{path}: there are no rows under the header")
-    lines = np.flatnonzero(filled) + header_line + 1
-    return Columns(path, cells.filter(filled).rename_columns(wanted), lines, delimiter)
+    return Columns(path, cells.filter(filled).rename_columns(wanted), lines[filled], delimiter)
+
+
+def _match(cells: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(cells, pattern))
 
 
 def _find_header(path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
@@ -113,15 +126,22 @@ def _find_header(path: Path, required: Sequence[str]) -> tuple[int, str, list[st
     )
 
 
-def _read_cells(path: Path, skip: int, delimiter: str, width: int, places: list[str]) -> pa.Table:
+def _read_cells(
+    path: Path, skip: int, delimiter: str, width: int, places: list[str]
+) -> tuple[pa.Table, NDArray[np.intp]]:
+    """The cells at `places` after line `skip`, and the line number of each row."""
     ragged_lines: list[int] = []
+    blank_lines: list[int] = []
 
     def note_ragged(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.isspace():
+            blank_lines.append(row.number)
+            return "skip"
         ragged_lines.append(row.number)
         return "error"
 
     try:
-        return pyarrow.csv.read_csv(
+        cells = pyarrow.csv.read_csv(
             path,
             # Only a single thread knows line numbers.
             pyarrow.csv.ReadOptions(
@@ -143,3 +163,5 @@ def _read_cells(path: Path, skip: int, delimiter: str, width: int, places: list[
             fault = f"line {ragged_lines[0]}: the row does not have the header's {width} cells"
             raise Invalid(f"{path}, {fault}") from None
         raise Invalid(f"{path}: no rows of CSV could be read under the header") from None
+    lines = np.arange(len(cells) + len(blank_lines)) + skip + 1
+    return cells, lines[~np.isin(lines, blank_lines)]
