@@ -1,4 +1,4 @@
-"""Which passwords of a batch the rules refuse, and by which demand. Rows must be packed."""
+"""Which passwords of a batch the rules refuse, and by which demand."""
 
 from collections.abc import Iterator
 

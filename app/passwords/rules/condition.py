@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from app.passwords.randomness import RandBytes
-from app.passwords.rows import Floats, Rows, batch_size, empty, stack
+from app.passwords.rows import Floats, Rows, batch_size, stack
 from app.passwords.rules.check import accepted
 from app.passwords.rules.rules import Rules
 from app.passwords.structure.levels import Levels
@@ -47,24 +47,25 @@ class Condition(ABC):
 
     @abstractmethod
     def draw_rows(self, count: int, randbytes: RandBytes) -> Rows:
-        """Independent allowed passwords. The rows may have holes."""
+        """One or more independent, allowed passwords."""
 
     def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
         """Every allowed password with the pipeline's chance of it, if `limit` tries list them."""
         return None
 
 
-def redraw(propose: Callable[[int], Rows], rules: Rules, count: int, share: float) -> Rows:
+def redraw(
+    propose: Callable[[int], Rows], rules: Rules, count: int, share: float, longest: int
+) -> Rows:
     """The first `count` proposals that the rules accept, about `share` of them being so."""
-    kept = [empty(0)]
-    most = batch_size(1024)
+    kept = []
     while count:
         spare = 3 * math.sqrt(count * max(1 - share, 0))
-        rows = propose(min(math.ceil((count + spare) / share), most))
-        most = batch_size(rows.shape[1])
-        kept.append(rows[accepted(rules, rows)][:count])
+        rows = propose(min(math.ceil((count + spare) / share), batch_size(longest)))
+        allowed = accepted(rules, rows)
+        kept.append((rows if allowed.all() else rows[allowed])[:count])
         count -= len(kept[-1])
-    return stack(kept)
+    return kept[0] if len(kept) == 1 else stack(kept)
 
 
 def redraw_limit(share: float, longest: int, most_proposals: int) -> int:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -10,29 +9,33 @@ from app.passwords.budget import Budget, OverBudget
 from app.passwords.logarithms import NEVER, log2_sum
 from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes, Randomness
-from app.passwords.rows import Floats, Indexes, Rows, pack, scatter
+from app.passwords.rows import Floats, Indexes, Rows
+from app.passwords.rules.ambiguity import shared_peak, unambiguous
 from app.passwords.rules.automaton import Automaton
 from app.passwords.rules.check import accepted
 from app.passwords.rules.condition import Condition, Rate, redraw, redraw_limit
 from app.passwords.rules.endings import Endings
-from app.passwords.rules.layouts import Layout, layouts_of
+from app.passwords.rules.layouts import Layout, fill, layouts_of, masses
 from app.passwords.rules.openings import Openings
 from app.passwords.rules.rules import ANY, Rules
 from app.passwords.rules.urn import Urn
-from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, mixture
+from app.passwords.structure.forms import mixture
 from app.passwords.structure.levels import Levels
 from app.passwords.structure.listing import distinct_outputs
-from app.passwords.structure.outline import countable, disjoint, joined, separable
-from app.passwords.structure.table import Table
 
 COUNTING_WORK = 45_000_000
 """In characters checked; about half a second."""
-WALK_BELOW = 0.25
+WALK_BELOW = 0.1
 """Where more of the draws than this are kept, redrawing is quicker than walking."""
+_WALK_COST = 10
+_LISTING_WORK_EACH = 100
 
 
 class Counted(Condition):
-    """Raises OverBudget if the pipeline cannot be counted. The rate may come out as zero."""
+    """Raises OverBudget if the pipeline cannot be counted.
+
+    If no password is `possible`, only `log2_rate`, `share` and `near_misses` are of use.
+    """
 
     def __init__(self, pipeline: Pipeline, rules: Rules) -> None:
         self.rules = rules
@@ -43,48 +46,71 @@ class Counted(Condition):
         endings, numbers, log2_shares = _count(fitting, pipeline, rules, budget)
         possible = np.flatnonzero(log2_shares > NEVER)
         self._layouts = [fitting[index] for index in possible]
-        self._log2_kept = _masses(self._layouts) + log2_shares[possible]
+        self._log2_kept = masses(self._layouts) + log2_shares[possible]
         log2_rate = min(0.0, log2_sum(self._log2_kept))
         self.log2_rate = Rate(log2_rate, log2_rate, log2_rate)
-
-        self.share = 0.0
-        """The share of the draws that `draw_rows` keeps."""
         self.possible = bool(self._layouts)
-        if not self.possible:
-            return
-        self.share = 2 ** (log2_rate - log2_sum(_masses(self._layouts)))
+        self.share = 0.0
+        """The share of its draws that `draw_rows` keeps."""
+        if self.possible:
+            self._choose_how_to_draw(endings, numbers[possible])
+            self._bound()
+
+    def _choose_how_to_draw(self, endings: Endings, numbers: Indexes) -> None:
+        self._log2_chosen = masses(self._layouts)
+        self.share = 2 ** (self.log2_rate.value - log2_sum(self._log2_chosen))
         self._walk: tuple[Endings, Indexes] | None = None
-        if self.share < WALK_BELOW and all(each.only_characters for each in self._layouts):
-            self.share, self._walk, self.nbytes = 1.0, (endings, numbers[possible]), endings.nbytes
-        self._urn = Urn(self._log2_kept if self._walk else _masses(self._layouts))
-        longest = max(each.longest for each in self._layouts)
-        # A walk takes longer for each character than a plain draw does.
-        cost = 10 if self._walk else 1
-        self.max_count = redraw_limit(self.share, cost * longest, pipeline.max_count)
-        self._bound()
+        if self.share < WALK_BELOW and all(layout.only_characters for layout in self._layouts):
+            self._walk, self._log2_chosen = (endings, numbers), self._log2_kept
+            self.share, self.nbytes = 1.0, endings.nbytes
+        self._urn = Urn(self._log2_chosen)
+        self._longest = max(layout.longest for layout in self._layouts)
+        cost = self._longest * (_WALK_COST if self._walk else 1)
+        self.max_count = redraw_limit(self.share, cost, self._pipeline.max_count)
 
     def _bound(self) -> None:
-        peaks = np.array([layout.log2_peak for layout in self._layouts])
-        least = np.array([layout.log2_least for layout in self._layouts])
-        counts = np.minimum(self._log2_kept - least, [each.log2_ways for each in self._layouts])
-        self.log2_count = min(log2_sum(counts), self._pipeline.form.outline.log2_count)
-        if not _unambiguous(self._pipeline.form, {}):
-            self.log2_peak = min(self._pipeline.quick_proof.log2_peak, _shared_peak(self._layouts))
+        pipeline, layouts = self._pipeline, self._layouts
+        self._log2_peaks = peaks = np.array([layout.log2_peak for layout in layouts])
+        least = np.array([layout.log2_least for layout in layouts])
+        self._log2_counts = np.minimum(
+            self._log2_kept - least, [each.log2_ways for each in layouts]
+        )
+        self.log2_count = min(log2_sum(self._log2_counts), pipeline.form.outline.log2_count)
+        if not unambiguous(pipeline.form, {}):
+            self.log2_peak = min(pipeline.quick_proof.log2_peak, shared_peak(layouts))
             return
         self.log2_peak = float(peaks.max())
         if (peaks - least).max() < 1e-12:
-            self.levels = Levels.counted(peaks - self.log2_rate.value, counts)
+            self.levels = Levels.counted(peaks - self.log2_rate.value, self._log2_counts)
 
     def draw_rows(self, count: int, randbytes: RandBytes) -> Rows:
         randomness = Randomness(randbytes)
-        if self._walk:
-            endings, numbers = self._walk
-            return endings.walk(numbers[self._urn.draw(count, randomness)], randomness)
 
         def propose(size: int) -> Rows:
-            return _fill(self._layouts, self._urn.draw(size, randomness), randomness)
+            return self._propose(self._urn.draw(size, randomness), randomness)
 
-        return redraw(propose, self._unsettled, count, self.share)
+        if self._walk:
+            return propose(count)
+        return redraw(propose, self._unsettled, count, self.share, self._longest)
+
+    def draw_widely(self, tries: int, randbytes: RandBytes) -> tuple[Rows, Floats]:
+        """Allowed passwords that also come from rare layouts, with log2 weights that undo that.
+
+        For averages: a rare layout may hold most of the passwords, or the likeliest.
+        """
+        kept, randomness = self._log2_kept, Randomness(randbytes)
+        tilts = [kept, np.zeros(len(kept)), self._log2_counts, kept + self._log2_peaks]
+        blend = np.logaddexp2.reduce([tilt - log2_sum(tilt) for tilt in tilts])
+        choices = Urn(blend).draw(tries, randomness)
+        rows = self._propose(choices, randomness)
+        allowed = accepted(self._unsettled, rows)
+        return rows[allowed], (self._log2_chosen - blend)[choices[allowed]]
+
+    def _propose(self, choices: Indexes, randomness: Randomness) -> Rows:
+        if self._walk:
+            endings, numbers = self._walk
+            return endings.walk(numbers[choices], randomness)
+        return fill(self._layouts, choices, randomness)
 
     @cached_property
     def _unsettled(self) -> Rules:
@@ -99,17 +125,16 @@ class Counted(Condition):
         if not self._candidates:
             return self._pipeline.draw_rows(count, randbytes)
         randomness = Randomness(randbytes)
-        choices = Urn(_masses(self._candidates)).draw(count, randomness)
-        return _fill(self._candidates, choices, randomness)
+        choices = Urn(masses(self._candidates)).draw(count, randomness)
+        return fill(self._candidates, choices, randomness)
 
     def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
         if log2_sum(layout.log2_ways for layout in self._layouts) > np.log2(limit):
             return None
-        masses = _masses(self._layouts)
-        total = log2_sum(masses)
-        form = mixture([layout.form() for layout in self._layouts], (masses - total).tolist())
+        total = log2_sum(log2_masses := masses(self._layouts))
+        form = mixture([layout.form() for layout in self._layouts], (log2_masses - total).tolist())
         try:
-            rows, log2_p = distinct_outputs(form, Budget(COUNTING_WORK))
+            rows, log2_p = distinct_outputs(form, Budget(_LISTING_WORK_EACH * limit))
         except OverBudget:
             return None
         kept = accepted(self.rules, rows)
@@ -138,48 +163,3 @@ def _count(
             log2_masses = np.log2(opening.masses[:, fitting].sum(axis=1))
         log2_shares.append(log2_sum(log2_masses + ending.chances.ravel()[opening.states]))
     return endings, np.array(numbers, dtype=np.intp), np.array(log2_shares)
-
-
-def _masses(layouts: list[Layout]) -> Floats:
-    return np.array([layout.log2_mass for layout in layouts])
-
-
-def _fill(layouts: list[Layout], choices: Indexes, randomness: Randomness) -> Rows:
-    """A packed draw from each chosen layout."""
-
-    def draw(choice: int, numbers: Indexes) -> Rows:
-        rows = layouts[choice].draw(len(numbers), randomness)
-        return rows if layouts[choice].only_characters else pack(rows)
-
-    return draw(0, choices) if len(layouts) == 1 else scatter(choices, draw)
-
-
-def _shared_peak(layouts: list[Layout]) -> float:
-    """At worst, every layout that reaches some length has the same likeliest password."""
-    by_length = np.full(max(layout.longest for layout in layouts) + 1, NEVER)
-    for layout in layouts:
-        peak = layout.log2_peak
-        if not layout.only_characters:
-            peak = layout.log2_mass + layout.form().outline.log2_peak
-        lengths = by_length[layout.shortest : layout.longest + 1]
-        np.logaddexp2(lengths, peak, out=lengths)
-    return float(by_length.max())
-
-
-def _unambiguous(form: Form, known: dict[Form, bool]) -> bool:
-    """Whether it is proven that each password is made in one way only."""
-    if form not in known:
-        match form:
-            case Chain(parts=parts):
-                outlines = [part.outline for part in parts]
-                heads = list(accumulate(outlines, joined))
-                tails = list(accumulate(outlines[::-1], lambda tail, part: joined(part, tail)))
-                shown = all(map(separable, heads[:-1], tails[-2::-1]))
-            case Repeat(item=item):
-                parts, shown = (item,), countable(item.outline)
-            case Mixture(options=parts):
-                shown = disjoint([option.outline for option in parts])
-            case _:
-                parts, shown = (), isinstance(form, Table)
-        known[form] = shown and all(_unambiguous(part, known) for part in parts)
-    return known[form]

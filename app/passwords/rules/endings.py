@@ -75,14 +75,14 @@ class Endings:
         That is the distribution that redrawing would give, with no draw wasted.
         """
         automaton = self._automaton
-        width = max(self._all[number].length for number in np.unique(numbers))
-        rows = np.zeros((len(numbers), width), dtype=automaton.codes.dtype)
+        lengths = np.array([ending.length for ending in self._all])[numbers]
+        rows = np.zeros((len(numbers), lengths.max()), dtype=automaton.codes.dtype)
         demands, runs = np.zeros((2, len(numbers)), dtype=np.intp)
         numbers = numbers.copy()
         while number := int(numbers.max()):
             here, ending = np.flatnonzero(numbers == number), self._all[number]
             symbols = self._choose(ending, demands[here], runs[here], randomness)
-            rows[here, width - ending.length] = automaton.codes[symbols]
+            rows[here, lengths[here] - ending.length] = automaton.codes[symbols]
             demands[here] = automaton.next_demand[demands[here], symbols]
             runs[here] = automaton.next_run[runs[here], symbols]
             numbers[here] = ending.rest

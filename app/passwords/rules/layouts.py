@@ -15,7 +15,7 @@ import numpy as np
 from app.passwords.budget import Budget, OverBudget
 from app.passwords.logarithms import log2_sum
 from app.passwords.randomness import Randomness
-from app.passwords.rows import Rows, empty, join
+from app.passwords.rows import Floats, Indexes, Rows, empty, join, scatter
 from app.passwords.rules.check import accepted
 from app.passwords.rules.rules import Rules
 from app.passwords.rules.urn import Urn
@@ -54,9 +54,15 @@ class Slot:
     def _urn(self) -> Urn:
         return Urn(self.table.log2_p)
 
-    def draw(self, count: int, times: int, randomness: Randomness) -> Rows:
-        """`count` rows of `times` strings each."""
-        return self.table.strings.rows(self._urn.draw(count * times, randomness)).reshape(count, -1)
+    def draw(
+        self, count: int, times: int, randomness: Randomness
+    ) -> list[tuple[Rows, Indexes | int]]:
+        """`times` strings for each of `count` rows, as parts to be joined, with their lengths."""
+        strings, picks = self.table.strings, self._urn.draw(count * times, randomness)
+        if self.shortest == self.longest:
+            return [(strings.rows(picks).reshape(count, -1), times * self.longest)]
+        columns = picks.astype(np.intp).reshape(times, count)
+        return [(strings.rows(column), strings.lengths.take(column)) for column in columns]
 
 
 @dataclass(frozen=True)
@@ -97,8 +103,20 @@ class Layout:
         return chain(repeat(slot.table, times, times) for slot, times in self.runs)
 
     def draw(self, count: int, randomness: Randomness) -> Rows:
-        parts = [slot.draw(count, times, randomness) for slot, times in self.runs]
-        return parts[0] if len(parts) == 1 else join(empty(count), *parts)
+        drawn = [part for slot, times in self.runs for part in slot.draw(count, times, randomness)]
+        parts, sizes = zip(*drawn or [(empty(count), 0)], strict=True)
+        return parts[0] if len(parts) == 1 else join(*parts, sizes=sizes)
+
+
+def masses(layouts: Sequence[Layout]) -> Floats:
+    return np.array([layout.log2_mass for layout in layouts])
+
+
+def fill(layouts: Sequence[Layout], choices: Indexes, randomness: Randomness) -> Rows:
+    """A draw from each chosen layout."""
+    if len(layouts) == 1:
+        return layouts[0].draw(len(choices), randomness)
+    return scatter(choices, lambda choice, taken: layouts[choice].draw(len(taken), randomness))
 
 
 def layouts_of(form: Form, rules: Rules, budget: Budget) -> list[Layout]:

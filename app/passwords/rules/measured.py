@@ -41,7 +41,7 @@ class Measured(Condition):
         def propose(size: int) -> Rows:
             return self._pipeline.draw_rows(size, randbytes)
 
-        return redraw(propose, self.rules, count, self.share)
+        return redraw(propose, self.rules, count, self.share, self._pipeline.max_length)
 
     def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
         return allowed_outputs(self._pipeline, self.rules, limit)

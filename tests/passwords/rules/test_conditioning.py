@@ -124,12 +124,11 @@ def test_counting_alone_gives_the_rate_the_bounds_and_the_draws_of_brute_force(r
 
 
 def test_the_count_agrees_with_greenery():
-    language = greenery.parse("[a-c1-3]{9}").to_fsm()
-    for needed in [".*[1-3].*[1-3].*", ".*a.*"]:
-        language &= greenery.parse(needed).to_fsm()
-    language -= greenery.parse(".*(a{3}|b{3}|c{3}|1{3}|2{3}|3{3}|abc|cba|123|321).*").to_fsm()
-    rules = "required: digit; required: digit; required: [a]; allowed: lower; max-consecutive: 2"
-    generator = build([{"type": "random_string", "chars": "abc123", "n": 9}], rules=rules)
+    patterns = ["[ab12]{9}", ".*[12].*[12].*", ".*a.*", ".*(aaa|bbb|111|222).*"]
+    nine, digits, letter, run = (greenery.parse(pattern).to_fsm() for pattern in patterns)
+    language = (nine & digits & letter) - run
+    rules = "required: digit; required: digit; required: [a]; allowed: lower; max-repeating: 2"
+    generator = build([{"type": "random_string", "chars": "ab12", "n": 9}], rules=rules)
     assert generator.min_entropy_bits == pytest.approx(math.log2(language.cardinality()), abs=1e-8)
 
 
@@ -238,7 +237,11 @@ def test_strict_rules_on_uneven_characters_still_get_their_figures():
         (None, {"rules": "maxlength: 5;" + "required: digit;" * 6}, "need 6 .* `maxlength: 5`"),
         (None, {"rules": "minlength: 9; maxlength: 8"}, "`minlength: 9` is more than `maxlength"),
         (None, {"rules": "minlength: 1025"}, "limit of 1,024"),
-        (None, {"rules": "required: [!?]", "exclude": "?!"}, r"^exclude: .*`required: \[!\?\]`"),
+        (
+            None,
+            {"rules": "required: [!?]; allowed: digit", "exclude": "?!"},
+            r"^exclude: .*`required: \[!\?\]`",
+        ),
         (None, {"rules": "allowed: [é]"}, "no printable ASCII"),
         (None, {"rules": "minlength: 3; allowed: [a]; max-repeating: 2"}, "repeated characters"),
         ([DIGITS | {"n": 5}], {"rules": "minlength: 6"}, "`minlength: 6` fails"),
