@@ -33,5 +33,6 @@ def configure(level: str) -> None:
 
 def _without_message(info: tuple[type[BaseException], BaseException, TracebackType | None]) -> str:
     # An exception's message may quote a password or a timing. Its type and its frames cannot.
-    kind, _, frames = info
-    return "".join(traceback.format_tb(frames)) + kind.__name__
+    kind, error, frames = info
+    remote_frames = getattr(error, "remote_frames", [])
+    return "".join([*traceback.format_tb(frames), *remote_frames, kind.__name__])

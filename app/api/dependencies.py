@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated
 
-from fastapi import Depends, Header, Request
+from fastapi import Depends, Header, Path, Request
 from fastapi.security import HTTPBearer
 
 from app.errors import Forbidden
@@ -45,6 +45,9 @@ async def _retry(
     return Retry(key, digest.digest())
 
 
+Id = Annotated[
+    str, Path(pattern=r"^[!-~]{1,100}$", description="The `id` in the reply that made it.")
+]
 PasswordsCaller = Annotated[Caller, Depends(_Scoped(Scope.PASSWORDS))]
 KeystrokesCaller = Annotated[Caller, Depends(_Scoped(Scope.KEYSTROKES))]
 AdminCaller = Annotated[Caller, Depends(_Scoped(Scope.ADMIN))]

@@ -13,9 +13,12 @@ from fastapi_offline import FastAPIOffline
 from app import logs
 from app.api import problems
 from app.api.gate import Gate
+from app.api.lanes import Lanes
 from app.api.observe import Observe
-from app.api.routes import health, keystrokes, web
+from app.api.routes import estimates, health, keystrokes, passwords, recipes, sources, web
 from app.api.user_paths import KeepUserEncoded
+from app.jobs import embedded
+from app.jobs.chores import enforce_retention
 from app.keystrokes.model import Model
 from app.settings import Settings
 from app.store import Store
@@ -47,7 +50,7 @@ def create_app() -> FastAPI:
     api.add_middleware(KeepUserEncoded)
     api.add_middleware(Observe)
     problems.install(api)
-    for routes in (health, keystrokes, web):
+    for routes in (passwords, estimates, sources, recipes, keystrokes, health, web):
         api.include_router(routes.router)
     api.mount("/static", StaticFiles(directory=web.FOLDER))
     api.openapi()["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema()
@@ -60,4 +63,11 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     logs.configure(settings.log_level)
     store = Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-    yield {"store": store, "model": Model.load(settings.model), "gate": Gate(store)}
+    model, lanes = Model.load(settings.model), Lanes()
+    async with anyio.create_task_group() as background:
+        background.start_soon(lanes.warm_up, store)
+        background.start_soon(enforce_retention, store)
+        if settings.embedded:
+            background.start_soon(embedded.work, store)
+        yield {"store": store, "model": model, "lanes": lanes, "gate": Gate(store)}
+        background.cancel_scope.cancel()

@@ -3,11 +3,13 @@
 import os
 import tempfile
 import threading
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.database import open_checked_store
+from app.cli.database import open_checked_store, open_store
+from app.errors import Invalid
 from app.settings import Settings
 
 
@@ -25,6 +27,10 @@ def serve(
     from app.cli.welcome import greet_once_listening
 
     store = open_checked_store()
+    if store.settings.model:
+        from app.keystrokes.model import Model
+
+        Model.load(store.settings.model)  # Here a wrong folder is one clear line, not a traceback.
     threading.Thread(
         target=greet_once_listening, args=(store, host, port, first_key), daemon=True
     ).start()
@@ -51,3 +57,30 @@ def migrate() -> None:
     store = Store(Settings())
     store.migrate()
     store.check()
+
+
+def worker(
+    heartbeat_file: Annotated[
+        Path | None, typer.Option(help="Touched every few seconds while the queue is in reach.")
+    ] = None,
+) -> None:
+    """Run estimates from the Postgres queue. Start as many workers as you like."""
+    import anyio
+
+    from app.jobs import postgres
+
+    if Settings().embedded:
+        raise Invalid(
+            "A worker needs WATCHWORD_DATABASE_URL. On the embedded database, `serve` runs the jobs."
+        )
+    anyio.run(postgres.work, open_checked_store(), heartbeat_file)
+
+
+def rotate_secret() -> None:
+    """Move all stored data from WATCHWORD_SPARE_SECRET_KEY to WATCHWORD_SECRET_KEY.
+
+    Run it once every running process has those two settings.
+    """
+    from app.services.rotation import rotate
+
+    print(f"Encrypted {rotate(open_store())} values anew. The spare secret is no longer needed.")

@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any
 
 from sqlalchemy import Connection, Table, exc, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -41,6 +43,10 @@ class Store:
         self._checked = False
         # SQLite's writers wait by sleeping and polling. Queueing them here is quicker and fair.
         self._one_writer = threading.Lock() if settings.embedded else nullcontext()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to another process, a store arrives as that process's own."""
+        return _of_this_process, (self.settings,)
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A transaction that waits for no writer, and must not write."""
@@ -99,3 +105,8 @@ class Store:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             raise DatabaseDown from error
+
+
+@cache
+def _of_this_process(settings: Settings) -> Store:
+    return Store(settings)

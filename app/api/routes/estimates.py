@@ -1,0 +1,70 @@
+"""Estimates of a recipe's strength, as jobs."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import Query, Response
+
+from app.api.dependencies import Id, MaybeRetry, PasswordsCaller
+from app.api.examples import PIPELINE, examples
+from app.api.gate import keyed_router
+from app.api.lanes import Pool
+from app.api.problems import documented
+from app.errors import Conflict
+from app.jobs import postgres
+from app.services import estimates
+from app.services.estimates import EstimateRequest, Job
+
+router = keyed_router("Strength")
+
+_SVG = "image/svg+xml"
+
+
+@router.post("/estimates", status_code=202)
+async def start_estimate(
+    caller: PasswordsCaller,
+    pool: Pool,
+    retry: MaybeRetry,
+    response: Response,
+    body: Annotated[
+        EstimateRequest,
+        examples(
+            a_pipeline={"pipeline": PIPELINE}, a_preset={"preset": "default", "samples": 100_000}
+        ),
+    ],
+) -> Job:
+    """Queues the work and answers at once. Follow `Location` until the job has ended."""
+    checked = await pool.of(body).run(estimates.check, caller, body)
+    enqueue = None if caller.store.settings.embedded else postgres.enqueue
+    job = await to_thread.run_sync(estimates.submit, caller, checked, retry, enqueue)
+    response.headers["Location"] = f"/v1/estimates/{job.id}"
+    return job
+
+
+@router.get("/estimates/{id}")
+def read_estimate(caller: PasswordsCaller, id: Id) -> Job:
+    """The job's progress and, once it has succeeded, its result."""
+    return estimates.read(caller, id)
+
+
+@router.delete("/estimates/{id}")
+def cancel_estimate(caller: PasswordsCaller, id: Id) -> Job:
+    """Stops the job. One that has already ended stays as it is."""
+    return estimates.cancel(caller, id)
+
+
+@router.get(
+    "/estimates/{id}/plot.svg",
+    response_class=Response,
+    responses={200: {"content": {_SVG: {"schema": {"type": "string"}}}}} | documented(Conflict),
+)
+async def plot_estimate(
+    caller: PasswordsCaller,
+    pool: Pool,
+    id: Id,
+    summary: Annotated[bool, Query(description="Print the figures below the plot.")] = True,
+) -> Response:
+    """The posterior over the number of passwords, and the guessing curve."""
+    svg = await pool.open.run(estimates.plot, caller, id, summary)
+    policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+    return Response(svg, headers=policy, media_type=_SVG)

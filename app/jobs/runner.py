@@ -1,0 +1,63 @@
+"""Runs one estimate in the pool. Both queues end here."""
+
+import contextlib
+
+import anyio
+import structlog
+from anyio import to_thread
+
+from app.errors import Invalid, Unavailable
+from app.jobs.pool import Lane
+from app.services.estimates import compute
+from app.store import Store, estimates
+
+# Two, so that a short estimate need not wait behind a long one.
+AT_ONCE = 2
+
+log = structlog.get_logger()
+
+
+async def run_estimate(store: Store, lane: Lane, id: str) -> None:
+    """Does nothing if the estimate has ended or has a live run."""
+    run = await to_thread.run_sync(estimates.claim, store, id)
+    if run is None:
+        return
+    log.info("estimate_started", estimate=id, attempt=run.attempt)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(_hold, store, run, tasks.cancel_scope)
+        # After an outage or a killed process the row falls silent, and so comes due again.
+        with contextlib.suppress(Unavailable):
+            if error := await _attempt(store, lane, run):
+                await to_thread.run_sync(
+                    lambda: estimates.touch(store, run, status="failed", error=error)
+                )
+        tasks.cancel_scope.cancel()
+    log.info("estimate_stopped", estimate=id, attempt=run.attempt)
+
+
+async def _attempt(store: Store, lane: Lane, run: estimates.Run) -> str | None:
+    """Why the estimate failed, if it did."""
+    if run.attempt > estimates.MAX_ATTEMPTS:
+        return f"Its process died {estimates.MAX_ATTEMPTS} times. Is the worker short of memory?"
+    try:
+        await lane.run_to_end(compute, store, run)
+    except Unavailable:
+        raise
+    except Invalid as error:
+        return str(error)
+    except Exception:
+        log.exception("estimate_failed", estimate=run.id)
+        return "A fault in the service, logged under this estimate's id."
+    return None
+
+
+async def _hold(store: Store, run: estimates.Run, work: anyio.CancelScope) -> None:
+    """Keeps the claim alive, and stops the work once it is cancelled or replaced."""
+    while True:
+        await anyio.sleep(1)
+        with contextlib.suppress(Unavailable):
+            held = await to_thread.run_sync(estimates.touch, store, run)
+            # A run that has just written its own result is about to return its process.
+            if not held:
+                work.deadline = anyio.current_time() + 0.5
+                return

@@ -1,0 +1,146 @@
+"""Estimates of a recipe's strength: asking for one, computing it, and reading it."""
+
+import secrets
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+
+from app.errors import Conflict, NotFound, TooFrequent
+from app.passwords import Recipe
+from app.services import recipes
+from app.services.caller import Caller
+from app.services.retries import Retry, once
+from app.store import Store
+from app.store.estimates import OPEN, Run, touch
+from app.store.tables import estimates
+from app.strength.estimating import DEFAULT_SAMPLES, MAX_SAMPLES, Estimate, estimate
+
+_PROGRESS_EVERY_S = 0.25
+
+
+class EstimateRequest(Recipe):
+    samples: int = Field(
+        DEFAULT_SAMPLES,
+        ge=1,
+        le=MAX_SAMPLES,
+        strict=True,
+        description="Draws in which to count collisions.",
+    )
+    credible_level: float = Field(
+        0.95, gt=0, lt=1, strict=True, description="Of the occupancy posterior's interval."
+    )
+
+
+class Job(BaseModel):
+    id: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    progress: float = Field(ge=0, le=1)
+    result: Estimate | None = Field(None, description="Once it has succeeded.")
+    error: str | None = Field(None, description="Why it failed.")
+    created_at: datetime
+
+
+def check(caller: Caller, request: EstimateRequest) -> EstimateRequest:
+    """Refuses a bad recipe now, and pins a stored one as it stands now."""
+    recipe = recipes.resolve(caller, request)
+    recipes.build(caller, recipe)
+    return request.model_copy(update=dict(recipe))
+
+
+def submit(
+    caller: Caller,
+    request: EstimateRequest,
+    retry: Retry | None,
+    enqueue: Callable[[Connection, str], None] | None,
+) -> Job:
+    """`enqueue` tells a queue other than the table itself, in the same transaction."""
+    id, now = f"estimate_{secrets.token_hex(12)}", time.time()
+    row = {"id": id, "status": "queued", "progress": 0, "created_at": now}
+    sealed = caller.seal(request.model_dump_json(exclude_unset=True).encode(), id)
+
+    def queue() -> Job:
+        _require_room(caller, connection)
+        private = {"app_id": caller.app_id, "attempt": 0, "touched_at": now, "request": sealed}
+        connection.execute(insert(estimates), row | private)
+        if enqueue:
+            enqueue(connection, id)
+        return Job.model_validate(row)
+
+    with caller.store.writing() as connection:
+        return once(caller, connection, retry, Job, queue)
+
+
+def read(caller: Caller, id: str) -> Job:
+    with caller.store.reading() as connection:
+        return _job(caller, connection, id)
+
+
+def cancel(caller: Caller, id: str) -> Job:
+    """An estimate that has already ended stays as it is."""
+    with caller.store.writing() as connection:
+        connection.execute(
+            update(estimates).where(_this(caller, id), OPEN).values(status="cancelled")
+        )
+        return _job(caller, connection, id)
+
+
+def plot(caller: Caller, id: str, summary: bool) -> str:
+    from app.strength.plot import render_svg  # matplotlib takes a second to import.
+
+    job = read(caller, id)
+    if job.result is None:
+        raise Conflict(
+            f"Only an estimate that succeeded has a plot; this one's status is {job.status}."
+        )
+    return render_svg(job.result, summary=summary)
+
+
+def compute(store: Store, run: Run) -> None:
+    """Does the estimate's work, in a process of the pool, and stores the result."""
+    caller = Caller(store, run.app_id)
+    request = EstimateRequest.model_validate_json(caller.open(run.sealed_request, run.id))
+    reported_at = 0.0
+
+    def report(progress: float) -> None:
+        nonlocal reported_at
+        if time.monotonic() > reported_at + _PROGRESS_EVERY_S:
+            reported_at = time.monotonic()
+            if not touch(store, run, progress=progress):
+                raise _Stopped
+
+    generator = recipes.build(caller, request)
+    try:
+        result = estimate(generator, request.samples, request.credible_level, report)
+    except _Stopped:
+        return
+    touch(store, run, status="succeeded", progress=1, result=result.model_dump_json())
+
+
+class _Stopped(Exception):
+    """The estimate was cancelled, or a later attempt has it."""
+
+
+def _require_room(caller: Caller, connection: Connection) -> None:
+    caller.hold_quotas(connection)
+    waiting = select(func.count()).where(estimates.c.app_id == caller.app_id, OPEN)
+    most = caller.store.settings.max_queued_estimates
+    if connection.execute(waiting).scalar_one() >= most:
+        raise TooFrequent(f"An app may have {most} unfinished estimates. Wait, or cancel one.", 5)
+
+
+def _this(caller: Caller, id: str) -> ColumnElement[bool]:
+    return (estimates.c.app_id == caller.app_id) & (estimates.c.id == id)
+
+
+def _job(caller: Caller, connection: Connection, id: str) -> Job:
+    query = select(*estimates.c[tuple(Job.model_fields)]).where(_this(caller, id))
+    row = connection.execute(query).mappings().first()
+    if row is None:
+        raise NotFound("There is no estimate with this id.")
+    return Job.model_validate(
+        {**row, "result": row["result"] and Estimate.model_validate_json(row["result"])}
+    )

@@ -1,0 +1,23 @@
+"""Retention: deletes what has outlived its time."""
+
+import time
+
+from sqlalchemy import delete
+
+from app.services import retries
+from app.services.typists import retention
+from app.store import Store
+from app.store.estimates import OPEN
+from app.store.tables import estimates, replies
+
+DAY_S = 24 * 3600
+
+
+def expire(store: Store) -> None:
+    """Safe to run from any number of processes at once."""
+    now = time.time()
+    ended_before = now - store.settings.estimate_days * DAY_S
+    with store.writing() as connection:
+        connection.execute(delete(estimates).where(~OPEN, estimates.c.touched_at < ended_before))
+        connection.execute(delete(replies).where(replies.c.created_at < now - retries.KEPT_S))
+    retention.expire(store, now)

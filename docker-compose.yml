@@ -1,0 +1,63 @@
+# Needs POSTGRES_PASSWORD and WATCHWORD_SECRET_KEY, from the environment or from `.env`.
+name: watchword
+
+x-watchword: &watchword
+  build: .
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  environment:
+    WATCHWORD_DATABASE_URL: postgresql://watchword@postgres/watchword
+    PGPASSWORD: &database-password ${POSTGRES_PASSWORD:?make one with `openssl rand -hex 32`}
+    WATCHWORD_SECRET_KEY: ${WATCHWORD_SECRET_KEY:?make one with `openssl rand -hex 32`}
+    WATCHWORD_SPARE_SECRET_KEY: ${WATCHWORD_SPARE_SECRET_KEY:-}
+
+x-after-migration: &after-migration
+  restart: unless-stopped
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: watchword
+      POSTGRES_PASSWORD: *database-password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the first start runs a temporary server on the socket alone.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=watchword]
+      interval: 2s
+      retries: 30
+
+  migrate:
+    <<: *watchword
+    command: [watchword, migrate]
+    healthcheck:
+      disable: true
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  api:
+    <<: [*watchword, *after-migration]
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+      interval: 10s
+      start_period: 30s
+
+  worker:
+    <<: [*watchword, *after-migration]
+    command: [watchword, worker, --heartbeat-file, /data/heartbeat]
+    healthcheck:
+      test: [CMD-SHELL, "find /data/heartbeat -mmin -1 | grep -q ."]
+      interval: 10s
+      start_period: 30s
+
+volumes:
+  postgres:

@@ -1,0 +1,112 @@
+import json
+
+import httpx
+import pytest
+
+from app.errors import TooFrequent
+from app.services import keys
+from tests.support.requests import detail, ok
+
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer ww_unknown", "Basic abc"])
+def test_a_request_without_a_live_key_is_refused_before_its_body_is_parsed(server, authorization):
+    headers = JSON | {"Authorization": authorization}
+    reply = httpx.post(f"{server.url}/v1/passwords", headers=headers, content="{")
+    assert "key" in detail(reply, 401)
+    assert reply.headers["www-authenticate"] == "Bearer"
+
+
+def test_every_v1_route_needs_a_key(embedded_server):
+    paths = httpx.get(f"{embedded_server.url}/openapi.json").json()["paths"]
+    with httpx.Client(base_url=embedded_server.url) as anonymous:
+        statuses = {
+            anonymous.request(method, path).status_code
+            for path, methods in paths.items()
+            for method in methods
+            if path.startswith("/v1/")
+        }
+    assert statuses == {401}
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/docs", "/recorder.js", "/", "/metrics"])
+def test_the_open_routes_need_no_key(embedded_server, path):
+    assert httpx.get(embedded_server.url + path).status_code == 200
+
+
+@pytest.mark.parametrize("scope", ["passwords", "keystrokes", "admin"])
+def test_a_key_reaches_only_its_scopes(embedded_server, scope):
+    routes = {"passwords": "/v1/texts", "keystrokes": "/v1/users/u", "admin": "/v1/users/u/export"}
+    with embedded_server.client(embedded_server.new_key(scopes=[scope])) as api:
+        refused = {name for name, path in routes.items() if api.get(path).status_code == 403}
+    assert refused == routes.keys() - {scope}
+
+
+def test_a_revoked_key_stops_at_once_and_its_apps_other_key_goes_on(server):
+    old, new = server.new_key("rotating"), server.new_key("rotating")
+    with server.client(old) as before, server.client(new) as after:
+        made = ok(before.post("/v1/wordlists", content="otter\nheron\n"))
+        keys.revoke(server.site.store, old)
+        assert "revoked" in detail(before.get("/v1/wordlists"), 401)
+        assert made["id"] in after.get("/v1/wordlists").text
+
+
+def test_a_body_may_have_8_mib_and_no_more(api):
+    at_the_limit = b"{}".ljust(8 * 2**20)
+    ok(api.post("/v1/passwords", content=at_the_limit, headers=JSON))
+    assert "8 MiB" in detail(api.post("/v1/passwords", content=at_the_limit + b" "), 413)
+
+
+def test_a_chunked_body_is_held_to_the_same_limit(api):
+    chunks = (b"word\n" * 100_000 for _ in range(20))
+    assert "8 MiB" in detail(api.post("/v1/wordlists", content=chunks), 413)
+
+
+@pytest.mark.parametrize(
+    "body", [b"{", b'{"min_bits": NaN}', b'{"exclude": "\\ud800"}', b"\xff\xfe{}", b"[" * 100_000]
+)
+def test_a_body_that_is_not_json_is_a_422(api, body):
+    assert "not valid JSON" in detail(api.post("/v1/passwords", content=body, headers=JSON), 422)
+
+
+def test_json_saved_with_a_byte_order_mark_is_read(api):
+    body = json.dumps({"count": 2}).encode("utf-8-sig")
+    assert len(ok(api.post("/v1/passwords", content=body, headers=JSON))["passwords"]) == 2
+
+
+def test_json_sent_as_a_form_names_the_missing_header(api):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    reply = api.post("/v1/passwords", content='{"count": 2}', headers=form)
+    assert "Content-Type: application/json" in detail(reply, 422)
+
+
+def test_unknown_routes_and_methods_are_problems_too(api):
+    detail(api.get("/v1/nothing"), 404)
+    detail(api.get("/v1/passwords"), 405)
+
+
+def test_a_keys_allowance_starts_afresh_each_minute(site):
+    key = keys.authenticate(site.store, site.new_key())
+    for now in (600, 610, 660, 661):
+        keys.charge(site.store, key, per_minute=2, now=now)
+    with pytest.raises(TooFrequent) as refusal:
+        keys.charge(site.store, key, per_minute=2, now=675)
+    assert refusal.value.retry_after_s == 45
+
+
+def test_the_operators_limits_and_quotas_are_enforced(site):
+    server = site.serve(requests_per_minute=12, max_uploads=1, max_recipes=1)
+    with server.client() as api:
+        first = ok(api.post("/v1/wordlists", content="otter\nheron"))
+        assert "1 uploads" in detail(api.post("/v1/texts", content="The ferry left."), 413)
+        ok(api.delete(f"/v1/wordlists/{first['id']}"))
+        ok(api.post("/v1/texts", content="The ferry left."))
+        for _ in range(2):
+            ok(api.put("/v1/recipes/first", json={}))
+        assert "1 recipes" in detail(api.put("/v1/recipes/second", json={}), 413)
+        # More than two minutes' allowance, as the minute may turn meanwhile.
+        refused = [r for _ in range(25) if (r := api.get("/v1/texts")).status_code == 429]
+    assert 1 <= int(refused[0].headers["retry-after"]) <= 60
+    with server.client() as other:
+        ok(other.get("/v1/texts"))

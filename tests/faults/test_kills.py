@@ -1,0 +1,61 @@
+"""`kill -9`, with real processes."""
+
+import contextlib
+import itertools
+import threading
+
+import httpx
+
+from tests.support.hands import Hand
+from tests.support.processes import wait_for
+from tests.support.requests import (
+    DIGITS,
+    ended,
+    enroll,
+    job_once,
+    ok,
+    samples_held,
+    start_estimate,
+)
+
+SECONDS_LONG = {"pipeline": [{"type": "alphanumeric", "n": 40}], "samples": 4_000_000}
+
+
+def test_every_acknowledged_write_and_accepted_job_survives_a_kill_of_everything(site):
+    key, server, acknowledged = site.new_key(), site.start(), []
+
+    def enroll_until_killed():
+        with contextlib.suppress(httpx.TransportError), server.client(key) as api:
+            for user in itertools.count():
+                hand = Hand(user)
+                ok(enroll(api, user, hand.samples(5)))
+                acknowledged.append(user)
+
+    writer = threading.Thread(target=enroll_until_killed)
+    with server.client(key) as api:
+        running = [start_estimate(api, SECONDS_LONG) for _ in range(2)]
+        queued = start_estimate(api, {"pipeline": DIGITS})
+        writer.start()
+        wait_for(lambda: len(acknowledged) >= 10)
+        job_once(api, running[0], lambda job: job["status"] == "running")
+    site.stop()
+    writer.join()
+
+    with site.start().client(key) as api:
+        assert {samples_held(api, user) for user in acknowledged} == {5}
+        jobs = [ended(api, location) for location in (*running, queued)]
+    assert [job["status"] for job in jobs] == ["succeeded"] * 3
+    assert jobs[0]["result"]["occupancy"]["samples"] == SECONDS_LONG["samples"]
+
+
+def test_the_other_worker_finishes_a_killed_workers_job_once(postgres_site):
+    workers = [postgres_site.work(), postgres_site.work()]
+    with postgres_site.serve().client() as api:
+        location = start_estimate(api, SECONDS_LONG)
+        victim = wait_for(lambda: next((w for w in workers if "started" in w.output), None))
+        victim.kill()
+        job = ended(api, location)
+    workers.remove(victim)
+    assert job["status"] == "succeeded"
+    assert workers[0].output.count("estimate_started") == 1
+    assert '"attempt": 2' in workers[0].output

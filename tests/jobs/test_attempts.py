@@ -1,0 +1,68 @@
+import time
+
+import anyio
+import pytest
+from sqlalchemy import update
+
+from app.errors import Invalid, NotFound
+from app.jobs import pool
+from app.jobs.runner import run_estimate
+from app.services import estimates as service
+from app.services import housekeeping, keys
+from app.services.caller import Caller
+from app.store import estimates, tables
+
+
+@pytest.fixture
+def caller(site):
+    return Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+
+
+def submit(caller):
+    return service.submit(caller, service.EstimateRequest(), retry=None, enqueue=None).id
+
+
+def fall_silent(store, seconds=estimates.SILENCE_S + 1):
+    with store.writing() as connection:
+        connection.execute(update(tables.estimates).values(touched_at=time.time() - seconds))
+
+
+def test_a_paused_run_cannot_write_beside_its_replacement(caller):
+    store, id = caller.store, submit(caller)
+    paused = estimates.claim(store, id)
+    assert estimates.claim(store, id) is None
+    fall_silent(store)
+    replacement = estimates.claim(store, id)
+    assert estimates.touch(store, replacement, progress=0.25)
+    assert not estimates.touch(store, paused, status="failed")
+    job = service.read(caller, id)
+    assert (job.status, job.progress) == ("running", 0.25)
+
+
+def test_an_estimate_that_keeps_killing_its_process_fails_in_the_end(caller):
+    id = submit(caller)
+    for _ in range(estimates.MAX_ATTEMPTS):
+        estimates.claim(caller.store, id)
+        fall_silent(caller.store)
+    anyio.run(lambda: run_estimate(caller.store, pool.Lane(1), id))
+    job = service.read(caller, id)
+    assert job.status == "failed"
+    assert "died" in job.error
+
+
+def test_old_estimates_expire_unless_they_are_unfinished(caller):
+    done, waiting = submit(caller), submit(caller)
+    service.cancel(caller, done)
+    housekeeping.expire(caller.store)
+    assert service.read(caller, done).status == "cancelled"
+    fall_silent(caller.store, seconds=8 * 24 * 3600)
+    housekeeping.expire(caller.store)
+    assert service.read(caller, waiting).status == "queued"
+    with pytest.raises(NotFound):
+        service.read(caller, done)
+
+
+def test_work_past_the_deadline_is_killed_and_refused(monkeypatch):
+    monkeypatch.setattr(pool, "DEADLINE_S", 0.1)
+    with pytest.raises(Invalid, match="took over"):
+        anyio.run(lambda: pool.Lane(1).run(time.sleep, 3600))
