@@ -26,8 +26,15 @@ WORTH_AWKWARDNESS = 1.25
 def with_characters(rules: Rules, goal_bits: float, build: Build[Built], insist: bool) -> Built:
     """The first design to reach the goal, else the strongest. Raises Invalid if none works."""
     search = _Search(rules, goal_bits, build)
-    for first, rest, awkward in _alphabets(rules):
-        search.run(first, rest, WORTH_AWKWARDNESS if awkward and not insist else 1.0)
+    alphabets = [
+        (first, rest, WORTH_AWKWARDNESS if awkward and not insist else 1.0)
+        for first, rest, awkward in _alphabets(rules)
+    ]
+    for index, (first, rest, gain) in enumerate(alphabets):
+        has_wider = any(later_gain == 1 for _, _, later_gain in alphabets[index + 1 :])
+        if has_wider and search.most_bits(rest) < goal_bits:
+            continue
+        search.run(first, rest, gain)
         if search.best and search.best.min_entropy_bits >= goal_bits:
             break
     if search.best is None:
@@ -65,11 +72,14 @@ class _Search(Generic[Built]):
         self.best: Built | None = None
         self.failure = Invalid("exclude: keeps out every printable ASCII character")
 
+    def most_bits(self, alphabet: Alphabet) -> float:
+        return self._longest * math.log2(len(alphabet))
+
     def run(self, first: Alphabet, rest: Alphabet, gain: float) -> None:
         """Lengthens a design until it reaches the goal. Keeps it if it is `gain` times the best."""
         bits_each = math.log2(len(rest))
         to_beat = gain * self.best.min_entropy_bits if self.best else -1.0
-        if bits_each * self._longest <= to_beat:
+        if self.most_bits(rest) <= to_beat:
             return
         length = math.ceil(self._goal_bits / bits_each) if bits_each else self._shortest
         length = min(max(length, self._shortest), self._longest)

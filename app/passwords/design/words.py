@@ -94,7 +94,8 @@ def _styles(rules: Rules) -> list[_Style]:
     has_lower, has_upper = (
         len(alphabet & letters) > len(letters) / 2 for letters in (LOWER, UPPER)
     )
-    joins = [separator for separator in "-._" if separator in alphabet][:1]
+    needs_space = any(easiest(required, rules) == {" "} for required in rules.required)
+    joins = [" "] if needs_space else [mark for mark in "-._" if mark in alphabet][:1]
     if has_lower and has_upper:
         needs_upper = any(
             each.characters & UPPER and not each.characters & LOWER for each in rules.required

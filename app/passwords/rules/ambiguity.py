@@ -23,6 +23,11 @@ def shared_peak(layouts: list[Layout]) -> float:
     return float(by_length.max())
 
 
+def differ_in_length(layouts: list[Layout]) -> bool:
+    """Whether a password's length shows its layout, and each place in it a slot."""
+    return len({layout.longest for layout in layouts if layout.only_characters}) == len(layouts)
+
+
 def unambiguous(form: Form, known: dict[Form, bool]) -> bool:
     """Whether it is proven that each password is made in one way only."""
     if form not in known:

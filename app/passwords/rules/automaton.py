@@ -1,8 +1,8 @@
 """The rules on characters as a finite automaton, whose paths can be counted and drawn.
 
 A state has two independent parts: what the `required` rules still lack, and the run of repeated or
-sequential characters that the string ends in. Length is left to the caller. A symbol is an index
-into the automaton's alphabet.
+sequential characters that the string ends in. Length is left to the caller. A symbol stands for
+the characters that the rules cannot tell apart: a single one if runs are limited.
 """
 
 from collections.abc import Iterable
@@ -17,7 +17,8 @@ from app.passwords.rules.rules import Rules, holds
 
 MAX_MOVES = 2_000_000
 """The most entries in either part's table of moves."""
-_MAX_SEARCHED = 300_000
+_SEARCH_WORK = 40_000_000
+_MOVE_WORK = 200
 
 
 class Automaton:
@@ -30,13 +31,23 @@ class Automaton:
     def __init__(self, rules: Rules, alphabet: Iterable[str], longest: int) -> None:
         characters = sorted(alphabet)
         self.codes = narrow(np.array([ord(character) for character in characters], dtype=np.uint32))
-        self.next_demand, self.satisfied = _demand_moves(rules, characters)
         # A limit that no password is long enough to break needs no states.
         max_repeating, max_sequential = (
             limit if limit is not None and limit < longest else None
             for limit in (rules.max_repeating, rules.max_sequential)
         )
-        self.next_run = _run_moves(self.codes, max_repeating, max_sequential)
+        demand_moves, effect_of, self.satisfied = _demand_moves(rules, characters)
+        if max_repeating is None and max_sequential is None:
+            self.symbol_of, self.next_demand = effect_of, demand_moves
+            self.next_run: Indexes = np.repeat([[0], [1]], demand_moves.shape[1], axis=1)
+        elif len(demand_moves) * len(characters) <= MAX_MOVES:
+            self.symbol_of, self.next_demand = (
+                np.arange(len(characters)),
+                demand_moves[:, effect_of],
+            )
+            self.next_run = _run_moves(self.codes, max_repeating, max_sequential)
+        else:
+            raise OverBudget
         self.broken = len(self.next_run) - 1
         self.size = len(self.next_demand) * len(self.next_run)
 
@@ -53,8 +64,8 @@ class Automaton:
         self._continuations = [(runs[rank == k], symbols[rank == k]) for k in range(3)]
 
     def symbols(self, codes: Indexes) -> Indexes:
-        """Padding gets symbol 0."""
-        return np.searchsorted(self.codes, codes)
+        """Padding gets some symbol, too."""
+        return self.symbol_of[np.searchsorted(self.codes, codes)]
 
     def at_end(self) -> Floats:
         """For each [demand, run], log2 of the chance of acceptance with no character to come."""
@@ -82,8 +93,14 @@ class Automaton:
             return np.asarray(np.log2(before) + top)
 
 
-def _demand_moves(rules: Rules, characters: list[str]) -> tuple[Indexes, NDArray[np.bool_]]:
-    """The moves between states of what each quota still lacks, and which state lacks nothing."""
+def _demand_moves(
+    rules: Rules, characters: list[str]
+) -> tuple[Indexes, Indexes, NDArray[np.bool_]]:
+    """The moves between states of what each quota still lacks.
+
+    Characters that count toward the same quotas have one effect. Returns `moves[state, effect]`,
+    the effect of each character, and which state lacks nothing.
+    """
     quotas = rules.quotas
     effects: dict[tuple[bool, ...], int] = {}
     effect_of = [
@@ -100,17 +117,15 @@ def _demand_moves(rules: Rules, characters: list[str]) -> tuple[Indexes, NDArray
                 numbers[following] = len(states)
                 states.append(following)
             moves.append(numbers[following])
-        if len(states) * len(effects) > _MAX_SEARCHED or len(states) * len(characters) > MAX_MOVES:
+        if len(states) * len(effects) * (_MOVE_WORK + len(quotas)) > _SEARCH_WORK:
             raise OverBudget
     table = np.array(moves, dtype=np.intp).reshape(len(states), len(effects))
-    return table[:, effect_of], np.array([not any(state) for state in states])
+    return table, np.array(effect_of, dtype=np.intp), np.array([not any(state) for state in states])
 
 
 def _run_moves(codes: Indexes, max_repeating: int | None, max_sequential: int | None) -> Indexes:
     """The moves between run states: a last symbol, and the kind and length of the run it ends."""
     size = len(codes)
-    if max_repeating is None and max_sequential is None:
-        return np.array([[0] * size, [1] * size], dtype=np.intp)
     limits = {0: max_repeating, 1: max_sequential, -1: max_sequential}
     limited = {stride: limit for stride, limit in limits.items() if limit is not None}
     runs = [(0, 1)] + [

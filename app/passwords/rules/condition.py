@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
+from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes
 from app.passwords.rows import Floats, Rows, batch_size, stack
 from app.passwords.rules.check import accepted
@@ -15,6 +16,8 @@ HOPELESS = 1e-4
 """Redrawing is refused where a smaller share of the draws is kept."""
 REDRAW_WORK = 500_000_000
 """For one call of `draw_rows`, in characters drawn."""
+
+Propose = Callable[[int, RandBytes], Rows]
 
 
 class Rate(NamedTuple):
@@ -68,5 +71,7 @@ def redraw(
     return kept[0] if len(kept) == 1 else stack(kept)
 
 
-def redraw_limit(share: float, longest: int, most_proposals: int) -> int:
-    return max(1, int(share * min(most_proposals, REDRAW_WORK / max(longest, 32))))
+def most_proposals(pipeline: Pipeline, rules: Rules) -> int:
+    """How many draws one request can afford to make and check."""
+    work_each = max(pipeline.max_length, 32) * max(1, len(rules.quotas) / 8)
+    return min(pipeline.max_count, int(REDRAW_WORK / work_each))

@@ -10,12 +10,12 @@ from app.passwords.logarithms import NEVER, log2_sum
 from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes, Randomness
 from app.passwords.rows import Floats, Indexes, Rows
-from app.passwords.rules.ambiguity import shared_peak, unambiguous
+from app.passwords.rules.ambiguity import differ_in_length, shared_peak, unambiguous
 from app.passwords.rules.automaton import Automaton
 from app.passwords.rules.check import accepted
-from app.passwords.rules.condition import Condition, Rate, redraw, redraw_limit
+from app.passwords.rules.condition import Condition, Rate, most_proposals, redraw
 from app.passwords.rules.endings import Endings
-from app.passwords.rules.layouts import Layout, fill, layouts_of, masses
+from app.passwords.rules.layouts import Layout, fill, masses
 from app.passwords.rules.openings import Openings
 from app.passwords.rules.rules import ANY, Rules
 from app.passwords.rules.urn import Urn
@@ -23,7 +23,7 @@ from app.passwords.structure.forms import mixture
 from app.passwords.structure.levels import Levels
 from app.passwords.structure.listing import distinct_outputs
 
-COUNTING_WORK = 45_000_000
+COUNTING_WORK = 30_000_000
 """In characters checked; about half a second."""
 WALK_BELOW = 0.1
 """Where more of the draws than this are kept, redrawing is quicker than walking."""
@@ -34,16 +34,14 @@ _LISTING_WORK_EACH = 100
 class Counted(Condition):
     """Raises OverBudget if the pipeline cannot be counted.
 
-    If no password is `possible`, only `log2_rate`, `share` and `near_misses` are of use.
+    If no password is `possible`, only `log2_rate` and `share` are of use.
     """
 
-    def __init__(self, pipeline: Pipeline, rules: Rules) -> None:
+    def __init__(self, pipeline: Pipeline, rules: Rules, layouts: list[Layout]) -> None:
         self.rules = rules
         self._pipeline = pipeline
-        budget = Budget(COUNTING_WORK)
-        self._candidates = layouts_of(pipeline.form, rules, budget)
-        fitting = [each for each in self._candidates if rules.fits(each.shortest, each.longest)]
-        endings, numbers, log2_shares = _count(fitting, pipeline, rules, budget)
+        fitting = [layout for layout in layouts if rules.fits(layout.shortest, layout.longest)]
+        endings, numbers, log2_shares = _count(fitting, pipeline, rules, Budget(COUNTING_WORK))
         possible = np.flatnonzero(log2_shares > NEVER)
         self._layouts = [fitting[index] for index in possible]
         self._log2_kept = masses(self._layouts) + log2_shares[possible]
@@ -65,8 +63,8 @@ class Counted(Condition):
             self.share, self.nbytes = 1.0, endings.nbytes
         self._urn = Urn(self._log2_chosen)
         self._longest = max(layout.longest for layout in self._layouts)
-        cost = self._longest * (_WALK_COST if self._walk else 1)
-        self.max_count = redraw_limit(self.share, cost, self._pipeline.max_count)
+        yield_each = 1 / _WALK_COST if self._walk else self.share
+        self.max_count = max(1, int(yield_each * most_proposals(self._pipeline, self.rules)))
 
     def _bound(self) -> None:
         pipeline, layouts = self._pipeline, self._layouts
@@ -76,7 +74,7 @@ class Counted(Condition):
             self._log2_kept - least, [each.log2_ways for each in layouts]
         )
         self.log2_count = min(log2_sum(self._log2_counts), pipeline.form.outline.log2_count)
-        if not unambiguous(pipeline.form, {}):
+        if not (differ_in_length(layouts) or unambiguous(pipeline.form, {})):
             self.log2_peak = min(pipeline.quick_proof.log2_peak, shared_peak(layouts))
             return
         self.log2_peak = float(peaks.max())
@@ -119,14 +117,6 @@ class Counted(Condition):
         if all(layout.shortest == layout.longest for layout in self._layouts):
             return replace(rules, min_length=0, max_length=None)
         return rules
-
-    def near_misses(self, count: int, randbytes: RandBytes) -> Rows:
-        """Draws whose parts are each allowed, if there are any, to show which demand is left."""
-        if not self._candidates:
-            return self._pipeline.draw_rows(count, randbytes)
-        randomness = Randomness(randbytes)
-        choices = Urn(masses(self._candidates)).draw(count, randomness)
-        return fill(self._candidates, choices, randomness)
 
     def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
         if log2_sum(layout.log2_ways for layout in self._layouts) > np.log2(limit):

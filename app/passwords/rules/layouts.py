@@ -5,26 +5,29 @@ redraws. A layout's mass accounts for what its slots lost, which keeps the choic
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
 from app.passwords.budget import Budget, OverBudget
-from app.passwords.logarithms import log2_sum
+from app.passwords.logarithms import log2_add, log2_sum
 from app.passwords.randomness import Randomness
 from app.passwords.rows import Floats, Indexes, Rows, empty, join, scatter
 from app.passwords.rules.check import accepted
+from app.passwords.rules.condition import Propose
 from app.passwords.rules.rules import Rules
 from app.passwords.rules.urn import Urn
 from app.passwords.strings import Strings
 from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, chain, repeat
 from app.passwords.structure.table import Table
 
-_LAYOUT_WORK = 5_000
-_RUN_WORK = 300
+EXPANDING_WORK = 40_000_000
+"""In characters checked."""
+_LAYOUT_WORK = 2_000
+_RUN_WORK = 100
 """What handling a layout, and each run of equal slots in it, costs in characters checked."""
 
 
@@ -119,9 +122,20 @@ def fill(layouts: Sequence[Layout], choices: Indexes, randomness: Randomness) ->
     return scatter(choices, lambda choice, taken: layouts[choice].draw(len(taken), randomness))
 
 
-def layouts_of(form: Form, rules: Rules, budget: Budget) -> list[Layout]:
-    """Raises OverBudget if there are too many, or if a step rewrites what others appended."""
-    return _Expander(rules, budget).expand(form)
+def draw_from(layouts: Sequence[Layout]) -> Propose:
+    """Draws as the pipeline does, given that it stays within the layouts."""
+    urn = Urn(masses(layouts))
+    return lambda count, randbytes: fill(
+        layouts, urn.draw(count, Randomness(randbytes)), Randomness(randbytes)
+    )
+
+
+def layouts_of(form: Form, rules: Rules) -> list[Layout] | None:
+    """None if there are too many, or if a step rewrites what others appended."""
+    try:
+        return _Expander(rules, Budget(EXPANDING_WORK)).expand(form)
+    except OverBudget:
+        return None
 
 
 class _Expander:
@@ -129,21 +143,20 @@ class _Expander:
         self._rules = rules
         self._budget = budget
         self._done: dict[Form, list[Layout]] = {}
-        self._characters: dict[str, Table] = {}
+        self._slots: dict[tuple[str, bytes], Slot | None] = {}
 
     def expand(self, form: Form) -> list[Layout]:
         if form not in self._done:
-            self._done[form] = list(self._expand(form))
+            self._done[form] = _merged(self._expand(form))
         return self._done[form]
 
     def _expand(self, form: Form) -> Iterator[Layout]:
         match form:
             case Table() if len(form.strings) == 1 and form.strings.longest != 1:
                 # Fixed text counts as characters, so that it does not stand in the way of a walk.
-                yield from self._chain([self._run(*run) for run in groupby(form.strings[0])])
+                yield from self._chain([_run(*run) for run in groupby(form.strings[0])])
             case Table():
-                self._budget.spend(_LAYOUT_WORK + int(form.strings.lengths.sum()))
-                if slot := Slot.narrowed(form, self._rules):
+                if slot := self._slot(form):
                     yield Layout(slot.log2_mass, ((slot, 1),), slot.shortest, slot.longest)
             case Chain():
                 yield from self._chain(form.parts)
@@ -160,11 +173,12 @@ class _Expander:
             case _:
                 raise OverBudget
 
-    def _run(self, character: str, copies: Iterator[str]) -> Form:
-        if character not in self._characters:
-            self._characters[character] = Table.uniform(Strings.of(character))
-        times = len(list(copies))
-        return repeat(self._characters[character], times, times)
+    def _slot(self, table: Table) -> Slot | None:
+        """Equal tables of different steps share a slot, so that equal layouts can merge."""
+        self._budget.spend(_LAYOUT_WORK + int(table.strings.lengths.sum()))
+        if (key := (table.strings.digest, table.log2_p.tobytes())) not in self._slots:
+            self._slots[key] = Slot.narrowed(table, self._rules)
+        return self._slots[key]
 
     def _chain(self, parts: Sequence[Form]) -> list[Layout]:
         layouts = [Layout(0.0)]
@@ -177,4 +191,18 @@ class _Expander:
         self._budget.spend(len(heads) * len(tails) * (_LAYOUT_WORK + runs * _RUN_WORK))
         joined = (head.then(tail) for head in heads for tail in tails)
         longest = self._rules.max_length
-        return [layout for layout in joined if longest is None or layout.shortest <= longest]
+        return _merged(each for each in joined if longest is None or each.shortest <= longest)
+
+
+def _run(character: str, copies: Iterator[str]) -> Form:
+    times = len(list(copies))
+    return repeat(Table.uniform(Strings.of(character)), times, times)
+
+
+def _merged(layouts: Iterable[Layout]) -> list[Layout]:
+    merged: dict[tuple[tuple[Slot, int], ...], Layout] = {}
+    for layout in layouts:
+        if same := merged.get(layout.runs):
+            layout = replace(layout, log2_mass=log2_add(same.log2_mass, layout.log2_mass))
+        merged[layout.runs] = layout
+    return list(merged.values())

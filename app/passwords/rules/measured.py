@@ -4,12 +4,11 @@ import hashlib
 import math
 from itertools import count as count_up
 
-from app.passwords.logarithms import NEVER
 from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes
 from app.passwords.rows import Floats, Rows
 from app.passwords.rules.check import accepted
-from app.passwords.rules.condition import Condition, Rate, redraw, redraw_limit
+from app.passwords.rules.condition import Condition, Propose, Rate, most_proposals, redraw
 from app.passwords.rules.rules import Rules
 
 MOST_TRIALS = 200_000
@@ -20,28 +19,35 @@ RISK = 1e-9
 
 
 class Measured(Condition):
-    """`share` of the draws are kept. It is zero if too few were to tell."""
+    """`share` of the draws are kept. It is zero if too few were to tell.
 
-    def __init__(self, pipeline: Pipeline, rules: Rules) -> None:
+    `propose` draws from a part of the pipeline that has a chance of `2**log2_mass` and holds every
+    allowed password.
+    """
+
+    def __init__(
+        self, pipeline: Pipeline, rules: Rules, propose: Propose, log2_mass: float
+    ) -> None:
         self.rules = rules
-        self._pipeline = pipeline
-        trials = trials_for(pipeline, MOST_TRIALS)
+        self._pipeline, self._propose = pipeline, propose
+        trials = trials_for(pipeline, rules, MOST_TRIALS)
         randbytes = fixed_bytes()
         kept = 0
         for done in range(0, trials, pipeline.batch_size):
-            rows = pipeline.draw_rows(min(pipeline.batch_size, trials - done), randbytes)
+            rows = propose(min(pipeline.batch_size, trials - done), randbytes)
             kept += int(accepted(rules, rows).sum())
         self.share = kept / trials if kept >= FEWEST_KEPT else 0.0
-        self.log2_rate = rate_of(kept, trials) if self.share else Rate(NEVER, NEVER, 0.0)
-        self.log2_peak = pipeline.quick_proof.log2_peak
-        self.log2_count = pipeline.form.outline.log2_count
-        self.max_count = redraw_limit(self.share, pipeline.max_length, pipeline.max_count)
+        if self.share:
+            self.log2_rate = Rate(*(log2_mass + each for each in rate_of(kept, trials)))
+            self.log2_peak = pipeline.quick_proof.log2_peak
+            self.log2_count = pipeline.form.outline.log2_count
+            self.max_count = max(1, int(self.share * most_proposals(pipeline, rules)))
 
     def draw_rows(self, count: int, randbytes: RandBytes) -> Rows:
-        def propose(size: int) -> Rows:
-            return self._pipeline.draw_rows(size, randbytes)
-
-        return redraw(propose, self.rules, count, self.share, self._pipeline.max_length)
+        longest = self._pipeline.max_length
+        return redraw(
+            lambda size: self._propose(size, randbytes), self.rules, count, self.share, longest
+        )
 
     def outputs(self, limit: int) -> tuple[Rows, Floats] | None:
         return allowed_outputs(self._pipeline, self.rules, limit)
@@ -55,11 +61,9 @@ def allowed_outputs(pipeline: Pipeline, rules: Rules, limit: int) -> tuple[Rows,
     return rows[kept], log2_p[kept]
 
 
-def trials_for(pipeline: Pipeline, most: int) -> int:
+def trials_for(pipeline: Pipeline, rules: Rules, most: int) -> int:
     """As many as take a small part of a second."""
-    return max(
-        2 * FEWEST_KEPT, min(most, pipeline.max_count // 100, 10**7 // (pipeline.max_length + 1))
-    )
+    return max(2 * FEWEST_KEPT, min(most, most_proposals(pipeline, rules) // 70))
 
 
 def fixed_bytes() -> RandBytes:

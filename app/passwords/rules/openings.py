@@ -67,7 +67,7 @@ class Openings:
             self._moves[key] = self._follow(sources, slot)
         moves = self._moves[key]
 
-        self._budget.spend(_STEP_WORK + len(moves.sources) * (self._cap + 1))
+        self._budget.spend(_STEP_WORK + 3 * len(moves.sources) * (self._cap + 1))
         states, target_of = np.unique(moves.targets, return_inverse=True)
         lengths = np.minimum(moves.lengths[:, None] + np.arange(self._cap + 1), self._cap)
         moved = np.zeros((len(states), self._cap + 1))

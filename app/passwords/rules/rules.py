@@ -90,7 +90,8 @@ class Rules:
 
     def _quota(self, union: frozenset[str]) -> Quota:
         inside = [required.text for required in self.required if required.characters <= union]
-        names = " and ".join(f"`required: {text}`" for text in dict.fromkeys(inside))
+        named = [f"`required: {text}`" for text in dict.fromkeys(inside)]
+        names = " and ".join(named if len(named) <= 3 else [*named[:2], f"{len(named) - 2} more"])
         label = names if len(inside) == 1 else f"{names} ({len(inside)} characters)"
         return Quota(union, len(inside), label)
 

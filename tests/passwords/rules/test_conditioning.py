@@ -11,7 +11,8 @@ from app.errors import Invalid
 from app.passwords import Generator, Pipeline, Recipe
 from app.passwords.rows import to_strings
 from app.passwords.rules.counted import Counted
-from app.passwords.rules.measured import Measured, rate_of
+from app.passwords.rules.layouts import layouts_of
+from app.passwords.rules.measured import rate_of
 from app.passwords.rules.parser import parse_rules
 from app.strength.conditioned import measure_conditioned
 from tests.passwords.reference import distribution, entropies, random_cases
@@ -115,7 +116,8 @@ def test_probabilities_figures_and_draws_are_those_of_brute_force(recipes, count
 def test_counting_alone_gives_the_rate_the_bounds_and_the_draws_of_brute_force(recipes):
     randbytes = random.Random(0).randbytes
     for steps, site, expected, rate, _ in recipes(2, 60):
-        counted = Counted(Pipeline.parse(steps), parse_rules(as_text(site)))
+        pipeline, rules = Pipeline.parse(steps), parse_rules(as_text(site))
+        counted = Counted(pipeline, rules, layouts_of(pipeline.form, rules))
         assert 2**counted.log2_rate.value == pytest.approx(rate, rel=1e-9, abs=0)
         if expected and counted.share > 0.01:
             assert counted.min_entropy_bits <= entropies(expected)[3] + 1e-9
@@ -181,7 +183,7 @@ def test_a_length_limit_on_words_lowers_the_entropy_by_the_exact_rate():
     assert figures.shannon.value == generator.min_entropy_bits == pytest.approx(math.log2(ways))
 
 
-# Each of 26**8 strings gets one `a` turned into `4`, if it has any: too many to list, and no merges.
+# Each of 26**8 strings has one `a`, if any, turned into `4`: too many to list, and none merge.
 DEFECTIVE = [
     {"type": "letters", "n": 8, "upper": False},
     {"type": "defects", "mapping": {"a": "4"}},
@@ -206,9 +208,19 @@ def test_a_measured_rate_gives_inexact_figures_that_hold_the_truth():
 
 def test_every_process_measures_the_same_rate():
     first, second = (
-        Measured(Pipeline.parse(DEFECTIVE), parse_rules("allowed: lower")) for _ in "ab"
+        Generator(Pipeline.parse(DEFECTIVE), parse_rules("allowed: lower")) for _ in "ab"
     )
-    assert first.log2_rate == second.log2_rate
+    assert first.condition.log2_rate == second.condition.log2_rate
+
+
+def test_rules_too_intricate_to_count_are_measured_within_the_allowed_alphabet():
+    letters = string.ascii_lowercase
+    ways = sum((-1) ** k * math.comb(26, k) * (26 - k) ** 100 for k in range(27))
+    generator = build(
+        [ALPHANUMERIC | {"n": 100}], rules="".join(f"required: [{c}];" for c in letters)
+    )
+    assert math.log2(ways) - 0.1 < generator.min_entropy_bits < math.log2(ways)
+    assert all(set(each) == set(letters) for each in generator.draw(20))
 
 
 @pytest.mark.parametrize(("kept", "trials"), [(20, 200_000), (5000, 10_000), (1000, 1000)])
