@@ -2,6 +2,7 @@
 
     python benchmarks/estimates.py [MILLIONS_OF_DRAWS ...]
 
+It needs the default corpora.
 Each row runs in a process of its own. Times are CPU seconds, and memory is that process's peak.
 """
 
@@ -12,7 +13,6 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 from app.passwords import PRESETS, Generator, Library, Recipe
-from app.passwords.sources import MissingCorpus
 from app.settings import Settings
 from app.strength import estimate
 
@@ -44,11 +44,7 @@ def print_presets():
     print("| Preset | Count | Shannon | Collision | Min-entropy | Even chance | Seconds |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in PRESETS:
-        try:
-            run_alone(Recipe(preset=name), 1)  # Fills the caches on disk.
-        except MissingCorpus as error:
-            print(f"| `{name}` | {error} |")
-            continue
+        run_alone(Recipe(preset=name), 1)  # Fills the caches on disk.
         result, seconds, _ = run_alone(Recipe(preset=name), 25_000)
         figures = result.count_bits, result.shannon_bits, result.collision_bits
         cells = " | ".join(map(shown, [*figures, result.min_entropy_bits]))
@@ -61,6 +57,7 @@ def print_scaling(millions):
     print("|---|--:|--:|--:|--:|")
     rows = [
         ("`default`", Recipe(), millions),
+        ("`movie_phrase`", Recipe(preset="movie_phrase"), millions[:2]),
         ("Three digits", Recipe(pipeline=[{"type": "integers", "n": 3}]), millions[:2]),
         ("1,024 characters", LONGEST, millions[:1]),
     ]

@@ -15,12 +15,13 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from app.strength.estimating import Estimate
 from app.strength.figures import Bits
 from app.strength.occupancy import Occupancy
-from app.strength.wording import duration, guess_rate, quantity
+from app.strength.wording import duration, guess_rate, rounded_down, rounded_up, size
 
 # Blue and vermilion stay apart for colour-blind readers, and line styles keep them apart in print.
 _INK, _MUTED, _RULE, _BLUE, _VERMILION = "#1b2430", "#5b6675", "#dde2e8", "#0b6bb0", "#c8500a"
 _LEFT, _CHART_WIDTH = 0.06, 0.405
-_COLUMNS = (_LEFT, 0.29, 0.565, 0.795)
+_COLUMNS = (_LEFT, 0.29, 0.565, 0.785)
+_VISIBLE_BITS, _FAR_BITS = 0.1, 3
 
 
 def render_svg(estimate: Estimate, summary: bool = True) -> str:
@@ -45,8 +46,8 @@ def draw_figure(estimate: Estimate, summary: bool = True) -> Figure:
 
 
 def _headline(estimate: Estimate) -> str:
-    proven_bits = math.floor(estimate.min_entropy_bits.low * 10) / 10
-    return f"Password strength: at least {proven_bits:,.1f} bits against the best guess"
+    proven = math.floor(estimate.min_entropy_bits.low * 10) / 10
+    return f"Password strength: at least {proven:,.1f} bits against the best guess"
 
 
 def _draw_entropies(figure: Figure, estimate: Estimate) -> None:
@@ -60,8 +61,13 @@ def _draw_entropies(figure: Figure, estimate: Estimate) -> None:
         if bits is None:
             _cell(figure, column, 0.885, name, "not measured", "")
         else:
-            note = "exact" if bits.exact else f"{interval} {bits.low:,.2f} to {bits.high:,.2f}"
-            _cell(figure, column, 0.885, name, f"{bits.value:,.2f} bits", note)
+            note = (
+                "exact"
+                if bits.exact
+                else f"{interval} {rounded_down(bits.low)} to {rounded_up(bits.high)}"
+            )
+            value = f"{bits.value:,.2f}" if bits.exact else rounded_down(bits.value)
+            _cell(figure, column, 0.885, name, f"{value} bits", note)
 
 
 def _draw_crack_times(figure: Figure, estimate: Estimate) -> None:
@@ -76,48 +82,61 @@ def _draw_crack_times(figure: Figure, estimate: Estimate) -> None:
 
 def _draw_posterior(axes: Axes, estimate: Estimate) -> None:
     result, count = estimate.occupancy, estimate.count_bits
-    collisions = result.samples - result.distinct
-    plural = "" if collisions == 1 else "s"
-    found = f"{collisions:,} collision{plural} in {result.samples:,} draws"
-    _subtitle(axes, f"{found}, read as if all were equally likely")
-
-    marks = [point.bits for point in result.curve] or [result.low_bits]
-    marks += [count.value] if count else []
-    margin = max(0.1 * (max(marks) - min(marks)), 0.001) if len(result.curve) > 1 else 1
-    margin = margin if result.curve else max(3, 0.15 * (max(marks) - min(marks)))
-    axes.set_xlim(max(min(marks) - margin, -0.1), max(marks) + margin)
-    axes.set_xlabel("Number of passwords (bits)", color=_INK)
+    _subtitle(axes, _evidence(result))
+    axes.set_xlim(_posterior_view(result, count))
+    axes.set_ylim(0, 1.4)
     axes.set_yticks([])
-    if result.curve:
-        _draw_density(axes, result)
+    axes.set_xlabel("Number of passwords (bits)", color=_INK)
+    if result.median_bits is None or result.high_bits is None:
+        allowed = [result.low_bits, axes.get_xlim()[1]]
+        label = f"Not ruled out by the draws: {rounded_down(result.low_bits)} bits or more"
+        axes.fill_between(allowed, 1, color=_BLUE, alpha=0.2, lw=0, label=label)
     else:
-        label = f"Not ruled out: {result.low_bits:.1f} bits or more"
-        axes.fill_between([result.low_bits, axes.get_xlim()[1]], 1, color=_BLUE, alpha=0.2, lw=0)
-        axes.plot([result.low_bits] * 2, [0, 1], color=_BLUE, lw=2, label=label)
+        _draw_density(axes, result, result.median_bits, result.high_bits)
     if count:
         _mark_count(axes, count)
-    axes.set_ylim(0, 1.4)
+    if count and result.high_bits and count.low > result.high_bits + _FAR_BITS:
+        note = "Collisions undercount when\nsome passwords are far\nlikelier than others."
+        axes.text((result.high_bits + count.low) / 2, 0.6, note, ha="center", size=9, color=_MUTED)
     _legend(axes)
 
 
-def _draw_density(axes: Axes, result: Occupancy) -> None:
-    bits = np.array([point.bits for point in result.curve])
-    height = np.array([point.density for point in result.curve])
-    height /= height.max()
+def _evidence(result: Occupancy) -> str:
+    collisions = result.samples - result.distinct
+    if not collisions:
+        return f"No collision in {result.samples:,} draws, which gives only a lower bound"
+    counted = "1 collision" if collisions == 1 else f"{collisions:,} collisions"
+    return f"{counted} in {result.samples:,} draws, if all are equally likely"
+
+
+def _posterior_view(result: Occupancy, count: Bits | None) -> tuple[float, float]:
+    marks = [result.low_bits, *(point.bits for point in result.curve)]
+    marks += [count.value] if count else []
+    is_curved = result.high_bits not in (None, result.low_bits)
+    margin = max(0.1 * (max(marks) - min(marks)), 0.001 if is_curved else 2)
+    return max(min(marks) - margin, -0.1), max(marks) + margin
+
+
+def _draw_density(axes: Axes, result: Occupancy, median_bits: float, high_bits: float) -> None:
     axes.set_ylabel("Posterior density", color=_INK)
-    if result.low_bits == result.high_bits:
-        label = f"From collisions: {result.low_bits:.2f} bits, {quantity(result.low_bits)}"
-        axes.plot([result.low_bits] * 2, [0, 1], color=_BLUE, lw=5, alpha=0.6, label=label)
+    label = f"Posterior median: {size(median_bits)}"
+    if result.low_bits == high_bits:
+        axes.plot([median_bits] * 2, [0, 1], color=_BLUE, lw=7, alpha=0.4, label=label)
         return
-    axes.plot(bits, height, color=_BLUE, lw=2, label=f"Median: {result.median_bits:.2f} bits")
-    inside = np.linspace(result.low_bits, result.high_bits or result.low_bits, 100)
-    label = f"{result.credible_level * 100:g}% interval: {inside[0]:.2f} to {inside[-1]:.2f} bits"
-    heights = np.interp(inside, bits, height)
-    axes.fill_between(inside, heights, color=_BLUE, alpha=0.2, lw=0, label=label)
+    bits = np.array([point.bits for point in result.curve])
+    heights = np.array([point.density for point in result.curve])
+    heights /= heights.max()
+    axes.plot(bits, heights, color=_BLUE, lw=2, label=label)
+    inside = np.linspace(result.low_bits, high_bits, 100)
+    level = f"{result.credible_level * 100:g}%"
+    label = f"{level} interval: {rounded_down(result.low_bits)} to {rounded_up(high_bits)} bits"
+    axes.fill_between(
+        inside, np.interp(inside, bits, heights), color=_BLUE, alpha=0.2, lw=0, label=label
+    )
 
 
 def _mark_count(axes: Axes, count: Bits) -> None:
-    label = f"True count: {count.value:,.2f} bits, {quantity(count.value)}"
+    label = f"True count{'' if count.exact else ', estimated'}: {size(count.value)}"
     axes.plot([count.value] * 2, [0, 1.04], color=_VERMILION, lw=2, ls="--", label=label)
     if not count.exact:
         axes.fill_between([count.low, count.high], 1.04, color=_VERMILION, alpha=0.15, lw=0)
@@ -136,10 +155,11 @@ def _draw_guessing(axes: Axes, estimate: Estimate) -> None:
     successes = np.array([point.success for point in shown])
     axes.plot(bits, successes, color=_BLUE, lw=2, label="This recipe")
     worst_bits = np.maximum(0, estimate.min_entropy_bits.low + np.log2(successes))
-    label = "Proven worst case, from min-entropy"
-    axes.plot(worst_bits, successes, color=_VERMILION, lw=1.5, ls=":", label=label)
+    if (bits - worst_bits)[-1] > _VISIBLE_BITS:
+        label = "Proven worst case, from min-entropy"
+        axes.plot(worst_bits, successes, color=_VERMILION, lw=1.5, ls=":", label=label)
     median = next(point.bits for point in shown if point.success == 0.5)
-    label = f"Even chance: {median:,.2f} bits, {quantity(median)}"
+    label = f"Even chance: {size(median)}"
     axes.plot(median, 0.5, "o", color=_INK, ms=6, label=label)
 
     axes.set_yscale("log")
@@ -147,7 +167,7 @@ def _draw_guessing(axes: Axes, estimate: Estimate) -> None:
     axes.set_yticks([0.001, 0.01, 0.1, 0.5, 1], ["0.1%", "1%", "10%", "50%", "100%"])
     axes.yaxis.set_minor_locator(NullLocator())
     axes.grid(axis="y", color=_RULE)
-    axes.set_xlabel("Guesses (bits)", color=_INK)
+    axes.set_xlabel("Number of guesses (bits)", color=_INK)
     axes.set_ylabel("Chance of success", color=_INK, labelpad=0)
     _legend(axes)
 

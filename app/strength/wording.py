@@ -6,9 +6,17 @@ _SCALES = ("", " thousand", " million", " billion", " trillion")
 _UNITS_S = {"year": 31_557_600, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 
-def quantity(bits: float) -> str:
-    """2**bits to three figures, such as `522 billion` or `5.32e36`."""
-    return _number(bits * math.log10(2), figures=3)
+def rounded_down(bits: float) -> str:
+    return f"{math.floor(bits * 100) / 100:,.2f}"
+
+
+def rounded_up(bits: float) -> str:
+    return f"{math.ceil(bits * 100) / 100:,.2f}"
+
+
+def size(bits: float) -> str:
+    """In bits and as a count, such as `38.93 bits (522 billion)`."""
+    return f"{bits:,.2f} bits ({_number(bits * math.log10(2), figures=3)})"
 
 
 def duration(log10_seconds: float) -> str:

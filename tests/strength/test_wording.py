@@ -2,15 +2,15 @@ import math
 
 import pytest
 
-from app.strength.wording import duration, guess_rate, quantity
+from app.strength.wording import duration, guess_rate, size
 
 
 @pytest.mark.parametrize(
     ("number", "words"),
     [(1, "1"), (15, "15"), (999_999, "1 million"), (850**4, "522 billion"), (2**122, "5.32e36")],
 )
-def test_a_quantity_has_three_figures(number, words):
-    assert quantity(math.log2(number)) == words
+def test_a_count_has_three_figures(number, words):
+    assert size(math.log2(number)).endswith(f" bits ({words})")
 
 
 @pytest.mark.parametrize(

@@ -18,20 +18,20 @@ _WORDS = """
     anal anus arse ass assclown assed assface asshat asswipe azz badass ballsack bastard bestiality
     beaner blackamoor bondage boner boob boobie booby bugger buggery bukkake butthole buttplug
     chinaman chinamen chink clit clitoris cock coolie coon crap crapped crapper crappy cum cumming
-    cunnilingus cunt dago dammit damn damned damnit darkey darkie darky dick dickwad dipstick
-    douche douchebag dumbass dyke ejaculate ejaculation erection fag fagot fatass fck fcking fcuk
-    fellatio fock fk fkn fking fuk fuked fuker fukin fuking fukk fux fuq gay genital genitalia ghey
-    golliwog gook gtfo gyp gypped halfbreed hardass hardon hentai hoe homo honkey honkie honky
-    hooker horney horniest horny hymie incest injun jackass jackoff jap jerkoff jewboy jigaboo
-    kaffir kickass kike kraut lesbo lezzie lmao lmfao midget milf mofo molest molested molester
-    mongoloid mulatto negress negro nig niga nigg niggah niglet nipple nutsack nympho omfg
-    orgasm orgasmic orgies orgy paki pecker pedo penis perv phuck pickaninny piss pissed pisser
-    pissin pissing pissy polack poof poofter poon poontang prick pube pubic pussies pussy queef
-    queer raghead rape raped raping rapist redskin retard retarded rimjob sambo schlong scrotum
-    semen sex sexi sexiest sext sexual sexually sexy shag shagged shagging shat shemale skank skanky smartass
-    sodomize sodomized sodomy spastic spaz spic spick squaw stfu tard testicle tit tittie titty
-    tosser towelhead trannie tranny turd twat vagina vibrator vulva wank wanked wanker wanking
-    wetback whitey whoring wigger wiseass wog wop wtf yid
+    cunnilingus cunt dago dammit damn damned damnit darkey darkie darky dick dickwad dipstick douche
+    douchebag dumbass dyke ejaculate ejaculation erection fag fagot fatass fck fcking fcuk fellatio
+    fock fk fkn fking fuk fuked fuker fukin fuking fukk fux fuq gay genital genitalia ghey golliwog
+    gook gtfo gyp gypped halfbreed hardass hardon hentai hoe homo honkey honkie honky hooker horney
+    horniest horny hymie incest injun jackass jackoff jap jerkoff jewboy jigaboo kaffir kickass kike
+    kraut lesbo lezzie lmao lmfao midget milf mofo molest molested molester mongoloid mulatto
+    negress negro nig niga nigg niggah niglet nipple nutsack nympho omfg orgasm orgasmic orgies orgy
+    paki pecker pedo penis perv phuck pickaninny piss pissed pisser pissin pissing pissy polack poof
+    poofter poon poontang prick pube pubic pussies pussy queef queer raghead rape raped raping
+    rapist redskin retard retarded rimjob sambo schlong scrotum semen sex sexi sexiest sext sexual
+    sexually sexy shag shagged shagging shat shemale skank skanky smartass sodomize sodomized sodomy
+    spastic spaz spic spick squaw stfu tard testicle tit tittie titty tosser towelhead trannie
+    tranny turd twat vagina vibrator vulva wank wanked wanker wanking wetback whitey whoring wigger
+    wiseass wog wop wtf yid
 """
 _HARMLESS_PLURALS = frozenset({"spices", "japes"})
 
