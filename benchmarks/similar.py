@@ -3,12 +3,14 @@
     python -m benchmarks.similar DATA/keystrokes/klicke.parquet
 
 Uses only the KLiCKe typists that the metric was not fitted on. One profile comes from the first
-half of an essay and the other from the second. The timing is on a scratch SQLite database.
+half of an essay and the other from the second. A `phrase` profile repeats one set of letter pairs;
+`runs` are separate runs of the text. The timing is on a scratch SQLite database.
 """
 
 import argparse
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +19,7 @@ import numpy as np
 from app.keystrokes.profile import Profile
 from app.keystrokes.similarity import similarities, summarise
 from app.keystrokes.training.importers import IMPORTERS
-from app.keystrokes.training.similarity import essays, profile_from
+from app.keystrokes.training.similarity import Text, essays
 from app.services import keys
 from app.services.caller import Caller
 from app.services.typists.rows import UserRows, digest
@@ -62,21 +64,18 @@ def main():
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     texts = essays(IMPORTERS["klicke"](arguments.klicke), held_out=True)
-    halves = [np.array_split(essay, 2, axis=1) for essay in texts]
-    for samples, length in ENROLMENTS:
+    halves = [essay.halves() for essay in texts]
+    for draw, (samples, length) in product([Text.phrase, Text.runs], ENROLMENTS):
         pairs = np.array(
-            [
-                [summarise(profile_from(half, samples, length, rng)) for half in two]
-                for two in halves
-            ]
+            [[summarise(draw(h, samples, length, rng)) for h in two] for two in halves]
         )
         for typists in (100, len(pairs)):
             found = ranks(pairs, typists - 1, rng)
             print(
-                f"{samples:2} samples of {length} keys, among {typists} typists: "
+                f"{draw.__name__:6} {samples:2} samples of {length} keys, among {typists} typists: "
                 f"first {np.mean(found == 1):.0%}, in the first ten {np.mean(found <= 10):.0%}"
             )
-    profiles = [profile_from(first, 10, 15, rng) for first, _ in halves]
+    profiles = [first.phrase(10, 15, rng) for first, _ in halves]
     print(f"ranking {arguments.users} users: {time_ranking(profiles, arguments.users):.3f} s")
 
 
