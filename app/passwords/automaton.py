@@ -20,7 +20,7 @@ State = TypeVar("State", bound=Hashable)
 Edges = dict[str, list[tuple["Node", float]]]
 Frontier = dict["Node", float]
 
-NODE_WORK = 4
+NODE_WORK = 3
 """Building a node costs about as much as following this many edges."""
 
 
@@ -83,8 +83,9 @@ class Search:
         for character in reversed(text):
             if not frontier:
                 break
-            self.budget.spend(len(frontier))
+            work = len(frontier)
             frontier = _follow(frontier, character)
+            self.budget.spend(work + len(frontier))
         return frontier
 
     def read_any(self, frontier: Frontier, strings: Strings) -> Frontier:
@@ -92,21 +93,23 @@ class Search:
         if strings not in self._tries:
             self._tries[strings] = Trie.of(strings)
         reached: Frontier = {}
-        level = [(self._tries[strings], frontier)]
+        level = {self._tries[strings]: frontier}
         while level:
             deeper: dict[Trie, Frontier] = {}
-            for trie, nodes in level:
-                self._descend(trie.children(), nodes, deeper)
-            for trie, nodes in deeper.items():
+            for trie, nodes in level.items():
+                if trie.rest is not None:
+                    add_to(reached, self.read_text(nodes, trie.rest))
+                    continue
                 if trie.is_whole:
                     add_to(reached, nodes)
-            level = [(trie, nodes) for trie, nodes in deeper.items() if trie.has_children]
+                self._descend(trie.children(self.budget), nodes, deeper)
+            level = deeper
         return reached
 
     def _descend(
         self, children: dict[str, Trie], nodes: Frontier, deeper: dict[Trie, Frontier]
     ) -> None:
-        work = len(nodes)
+        work = 2 * len(nodes)
         for node, weight in nodes.items():
             edges = node.edges()
             for character in edges if len(edges) < len(children) else children:
@@ -119,7 +122,7 @@ class Search:
 
     def invert(self, frontier: Frontier, transducer: Transducer[State]) -> Frontier:
         """The inputs that the transducer turns into the frontier's strings."""
-        self.budget.spend(NODE_WORK * len(frontier))
+        self.budget.spend(NODE_WORK)
         layer = _Layer(transducer, self)
         return {layer[node, transducer.start]: weight for node, weight in frontier.items()}
 
@@ -160,6 +163,7 @@ class _Layer(dict[tuple[Node, State], Node]):
         self.search = search
 
     def __missing__(self, key: tuple[Node, State]) -> Node:
+        self.search.budget.spend(NODE_WORK)
         node = self[key] = _Inverted(self, *key)
         return node
 
@@ -182,7 +186,7 @@ class _Inverted(Node, Generic[State]):
         layer, edges, work = self._layer, Edges(), NODE_WORK
         for output, targets in self._output.edges().items():
             for source, state, weight in layer.transducer.sources(self._state, output):
-                work += len(targets)
+                work += 1 + len(targets)
                 moves = edges.setdefault(source, [])
                 for target, step in targets:
                     moves.append((layer[target, state], weight + step))

@@ -15,7 +15,7 @@ from app.passwords.randomness import RandBytes, Randomness
 from app.passwords.rows import Floats, Rows, batch_size, empty, stack, to_strings
 from app.passwords.sources import Library
 from app.passwords.steps import Step, Steps
-from app.passwords.steps.base import Extent, Site, build_series
+from app.passwords.steps.base import Extent, Site, Stock, build_series
 from app.passwords.structure.forms import EMPTY, Form
 from app.passwords.structure.listing import ROW_WORK, distinct_outputs
 from app.passwords.structure.proof import Proof, prove
@@ -28,10 +28,12 @@ SHAPE_WORK = 150_000_000
 """For folding steps into tables, in characters changed."""
 QUICK_PROOF_WORK = 2_000_000
 """For listing the small ambiguous parts of a pipeline, in characters made."""
-PASSWORD_WORK = 1_000_000
+PASSWORD_WORK = 1_500_000
 """For the probability of one password, in edges followed."""
 SCORING_WORK = 30_000_000
 """For all passwords of one call."""
+TRIE_WORK = 3_000_000
+"""After this much the tries are grown anew, which bounds their memory."""
 
 
 class _Document(BaseModel):
@@ -43,7 +45,7 @@ class Pipeline:
 
     def __init__(self, steps: list[Step], library: Library) -> None:
         self.steps = steps
-        self._series = build_series(steps, Site("pipeline", Extent(), library))
+        self._series = build_series(steps, Site("pipeline", Extent(), library, Stock()))
 
     @classmethod
     def parse(
@@ -110,17 +112,21 @@ class Pipeline:
         return results
 
     def score(self, passwords: Iterable[str], budget: Budget) -> Iterator[float]:
-        """Each log2 probability in turn, or minus infinity, until OverBudget is raised."""
+        """Each log2 probability in turn, or minus infinity.
+
+        Raises OverBudget when the budget is gone, or before that if one password is too hard.
+        """
         alphabet, longest = self._series.extent
-        search = Search(budget)
+        search, renew_at = Search(budget), budget.left - TRIE_WORK
         for password in passwords:
             if len(password) > longest or not alphabet.issuperset(password):
                 yield NEVER
                 continue
-            allowed = min(PASSWORD_WORK, budget.left)
-            search.budget = Budget(allowed - len(password))
+            if budget.left < renew_at:
+                search, renew_at = Search(budget), budget.left - TRIE_WORK
+            search.budget = Budget(PASSWORD_WORK)
             log2_p = weight_of_empty(self._series.undo(spell(password), search))
-            budget.spend(allowed - search.budget.left)
+            budget.spend(PASSWORD_WORK - search.budget.left + len(password))
             yield min(log2_p, 0.0)
 
     @cached_property

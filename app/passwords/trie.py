@@ -3,18 +3,21 @@ of phrases needs no index."""
 
 import numpy as np
 
+from app.passwords.budget import Budget
 from app.passwords.logarithms import run_starts
 from app.passwords.rows import Indexes
 from app.passwords.strings import Strings
 
 FEW = 24
 """Up to this many strings, plain Python sorts them faster than numpy does."""
+BRANCH_WORK = 4
+"""Growing a branch costs about as much as following this many edges."""
 
 
 class Trie:
     """The strings that share their last `depth` characters."""
 
-    __slots__ = ("_children", "_depth", "_members", "_strings", "has_children", "is_whole")
+    __slots__ = ("_children", "_depth", "_members", "_strings", "is_whole", "rest")
 
     def __init__(
         self, strings: Strings, members: Indexes | list[str], depth: int, is_whole: bool
@@ -24,13 +27,17 @@ class Trie:
         self._depth = depth
         self._children: dict[str, Trie] | None = None
         self.is_whole = is_whole
-        self.has_children = len(members) > is_whole
+        self.rest: str | None = None
+        """If there is only one string, what stands before the shared ending."""
+        if len(members) == 1:
+            only = members[0] if isinstance(members, list) else strings[int(members[0])]
+            self.rest = only[: len(only) - depth]
 
     @classmethod
     def of(cls, strings: Strings) -> "Trie":
         return cls(strings, np.arange(len(strings), dtype=np.int32), 0, is_whole=False)
 
-    def children(self) -> dict[str, "Trie"]:
+    def children(self, budget: Budget) -> dict[str, "Trie"]:
         """The branches, by the character that comes before the shared ending."""
         if self._children is None:
             members = self._members
@@ -41,6 +48,8 @@ class Trie:
             else:
                 self._children = self._split_many(members)
             self._members = []
+            budget.spend(BRANCH_WORK * (len(self._children) + min(len(members), FEW)))
+            budget.spend(len(members) / FEW)
         return self._children
 
     def _split_few(self, members: list[str]) -> dict[str, "Trie"]:

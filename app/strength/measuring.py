@@ -1,13 +1,21 @@
 """The strength figures of a recipe: exact where its structure allows, else from samples."""
 
 from app.passwords.budget import Budget
+from app.passwords.generator import Generator
 from app.passwords.pipeline import Pipeline
 from app.passwords.structure.proof import prove
+from app.strength.conditioned import measure_conditioned
 from app.strength.figures import Figures
 from app.strength.sampling import Progress, sampled_figures
 
 LISTING_WORK = 300_000_000
 """For listing the ambiguous parts of a pipeline, in characters made."""
+
+
+def measure(generator: Generator, progress: Progress | None = None) -> Figures:
+    if generator.condition is not None:
+        return measure_conditioned(generator, progress)
+    return measure_pipeline(generator.pipeline, progress)
 
 
 def measure_pipeline(pipeline: Pipeline, progress: Progress | None = None) -> Figures:

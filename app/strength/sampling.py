@@ -5,7 +5,7 @@ the mean of p. Every interval is clipped to what the pipeline's structure proves
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,13 +19,13 @@ from app.passwords.structure.levels import Levels
 from app.passwords.structure.proof import Proof
 from app.strength.averages import Interval, log2_mean, mean
 from app.strength.figures import Bits, Figures
-from app.strength.tilted import TiltedSampler, mean_choice_bits
+from app.strength.tilted import Draws, TiltedSampler, mean_choice_bits
 
 Progress = Callable[[float], None]
 
-SAMPLES = 8_000
+SAMPLES = 6_000
 FEWEST_SAMPLES = 200
-SCORING_WORK = 6_000_000
+SCORING_WORK = 5_000_000
 """For the probabilities of all samples, in edges followed."""
 DRAWING_WORK = 400_000_000
 """For drawing them, in characters."""
@@ -38,6 +38,10 @@ class Condition:
     accepts: Callable[[Rows], np.typing.NDArray[np.bool_]]
     log2_rate_low: float
     log2_rate_high: float
+    draw: Callable[[int], tuple[Rows, Floats]] | None = None
+    """If plain draws rarely pass: up to so many that do, with their log2 importance weights."""
+    log2_count: float = math.inf
+    """A proven limit on how many passwords pass."""
 
 
 ALWAYS = Condition(lambda rows: np.ones(len(rows), dtype=bool), 0.0, 0.0)
@@ -61,8 +65,8 @@ def sampled_figures(
 ) -> Figures:
     """The figures of the passwords that pass `condition`. `proof` is the best one at hand."""
     rng = rng or np.random.default_rng()
-    sample = _take_sample(pipeline, condition, samples, rng, progress)
-    most_bits = pipeline.form.outline.log2_count
+    sample = _take_sample(pipeline, condition, samples, rng, progress or (lambda _: None))
+    most_bits = min(pipeline.form.outline.log2_count, condition.log2_count)
     least_bits = max(0.0, condition.log2_rate_low - (proof or pipeline.quick_proof).log2_peak)
     likeliest_bits = condition.log2_rate_high - sample.log2_p.max(initial=-math.inf)
     min_entropy = Bits.between(least_bits, min(likeliest_bits, most_bits))
@@ -93,37 +97,55 @@ def _take_sample(
     condition: Condition,
     samples: int,
     rng: np.random.Generator,
-    progress: Progress | None,
+    progress: Progress,
 ) -> _Sample:
     """As many of `samples` as the work limits allow."""
-    sampler = TiltedSampler(rng, Budget(DRAWING_WORK))
     passwords: list[str] = []
     log2_weights: list[float] = []
     choice_bits: list[float] = []
-    size = min(samples, pipeline.batch_size)
     with suppress(OverBudget):
-        while len(passwords) < samples:
-            draws = sampler.draw(pipeline.form, size)
-            kept = np.flatnonzero(condition.accepts(draws.rows))[: samples - len(passwords)]
-            passwords += to_strings(draws.rows[kept])
-            log2_weights += draws.log2_weights[kept].tolist()
-            choice_bits += draws.choice_bits[kept].tolist()
-            if progress:
-                progress(0.0)
+        for draws in _passing_draws(pipeline, condition, min(samples, pipeline.batch_size), rng):
+            passwords += to_strings(draws.rows)
+            log2_weights += draws.log2_weights.tolist()
+            choice_bits += draws.choice_bits.tolist()
+            progress(0.0)
+            if len(passwords) >= samples:
+                break
+    log2_p = _score(pipeline, passwords[:samples], progress)
+    done = len(log2_p)
+    return _Sample(np.array(log2_p), np.array(log2_weights[:done]), np.array(choice_bits[:done]))
 
+
+def _passing_draws(
+    pipeline: Pipeline, condition: Condition, size: int, rng: np.random.Generator
+) -> Iterator[Draws]:
+    """Batch after batch, until OverBudget is raised."""
+    budget = Budget(DRAWING_WORK)
+    sampler = TiltedSampler(rng, budget)
+    while True:
+        if condition.draw:
+            budget.spend(size * 10 * max(pipeline.max_length, 32))
+            rows, log2_weights = condition.draw(size)
+            yield Draws(rows, log2_weights, np.zeros(len(rows)))
+        else:
+            draws = sampler.draw(pipeline.form, size)
+            passed = condition.accepts(draws.rows)
+            yield Draws(draws.rows[passed], draws.log2_weights[passed], draws.choice_bits[passed])
+
+
+def _score(pipeline: Pipeline, passwords: list[str], progress: Progress) -> list[float]:
     log2_p: list[float] = []
     budget = Budget(SCORING_WORK)
     try:
         for score in pipeline.score(passwords, budget):
             log2_p.append(score)
-            if progress and len(log2_p) % 100 == 0:
+            if len(log2_p) % 20 == 0:
                 progress(max(len(log2_p) / len(passwords), 1 - budget.left / SCORING_WORK))
     except OverBudget:
-        # Stopping because one password is too hard would leave a sample of only the easy ones.
-        if len(log2_p) >= FEWEST_SAMPLES and budget.left > 0:
-            log2_p = log2_p[: FEWEST_SAMPLES - 1]
-    done = len(log2_p)
-    return _Sample(np.array(log2_p), np.array(log2_weights[:done]), np.array(choice_bits[:done]))
+        if budget.left >= 0:
+            # One password was too hard. Averages over the easy ones alone would be biased.
+            return log2_p[: FEWEST_SAMPLES - 1]
+    return log2_p
 
 
 def _shannon(sample: _Sample, pipeline: Pipeline, condition: Condition) -> Interval:

@@ -46,7 +46,7 @@ class Switch(BaseStep):
         if not any(self._weights()):
             raise site.invalid("weights", "at least one must be above zero")
         options = [
-            build_series(steps, Site(f"{site.place}.options[{index}]", site.before, site.library))
+            build_series(steps, site.at(f".options[{index}]", site.before))
             for index, steps in enumerate(self.options)
         ]
         return Choose(options, self._weights())

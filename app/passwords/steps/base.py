@@ -4,7 +4,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
@@ -15,6 +15,7 @@ from app.passwords.budget import Budget
 from app.passwords.randomness import Randomness
 from app.passwords.rows import Rows
 from app.passwords.sources import Library
+from app.passwords.strings import Strings
 from app.passwords.structure.forms import Form
 from app.passwords.structure.outline import NONE, Characters, union
 
@@ -22,6 +23,7 @@ MAX_STEPS = 200
 MAX_DEPTH = 12
 MAX_LENGTH = 1024
 MAX_ALPHABET = 32_768
+MAX_STOCK = 10_000_000
 
 _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -102,6 +104,20 @@ class Series(Operation):
         return sum(operation.work for operation in self.operations)
 
 
+@dataclass
+class Stock:
+    """How much a pipeline's steps have taken on, in phrases or in work that costs the same."""
+
+    size: int = 0
+    tables: set[Strings] = field(default_factory=set)
+
+    def add_table(self, strings: Strings) -> None:
+        if strings not in self.tables:
+            self.tables.add(strings)
+            # Cutting even a few phrases takes a pass over their whole text.
+            self.size += max(len(strings), len(strings.codes) // 32)
+
+
 @dataclass(frozen=True)
 class Site:
     """Where a step stands in its pipeline."""
@@ -109,9 +125,13 @@ class Site:
     place: str
     before: Extent
     library: Library
+    stock: Stock
 
-    def invalid(self, field: str, cause: str) -> Invalid:
-        return Invalid(f"{self.place}.{field}: {cause}")
+    def at(self, suffix: str, before: Extent) -> "Site":
+        return Site(self.place + suffix, before, self.library, self.stock)
+
+    def invalid(self, name: str, cause: str) -> Invalid:
+        return Invalid(f"{self.place}.{name}: {cause}")
 
 
 class BaseStep(BaseModel, ABC):
@@ -167,16 +187,24 @@ def build_series(steps: Sequence[BaseStep], site: Site) -> Series:
     operations: list[Operation] = []
     extent = site.before
     for index, step in enumerate(steps):
-        place = f"{site.place}[{index}]"
-        operations.append(step.build(Site(place, extent, site.library)))
+        here = site.at(f"[{index}]", extent)
+        operations.append(step.build(here))
         extent = operations[-1].extent
         if extent.longest > MAX_LENGTH:
             raise Invalid(
-                f"{place}: after this step a password can have {extent.longest:,} characters;"
+                f"{here.place}: after this step a password can have {extent.longest:,} characters;"
                 f" the limit is {MAX_LENGTH:,}"
             )
         if len(extent.alphabet) > MAX_ALPHABET:
-            raise Invalid(f"{place}: a pipeline uses at most {MAX_ALPHABET:,} distinct characters")
+            raise Invalid(
+                f"{here.place}: a pipeline uses at most {MAX_ALPHABET:,} distinct characters"
+            )
+        site.stock.size += 20 * len(extent.alphabet)
+        if site.stock.size > MAX_STOCK:
+            raise Invalid(
+                f"{here.place}: the pipeline is too large here; its steps together may have"
+                f" {MAX_STOCK:,} words and phrases, and fewer with thousands of distinct characters"
+            )
     return Series(operations, site.before)
 
 

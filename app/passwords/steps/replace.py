@@ -73,8 +73,12 @@ class Replace(Rewriting[Tally]):
 
     def sources(self, state: Tally, output: str) -> Iterable[tuple[str, Tally, float]]:
         replaced, eligible = state
-        if output in self._alphabet:
-            yield output, (replaced, eligible + (output in self.targets)), 0.0
+        if output in self.targets:
+            # Positions can be passed over only while enough are left for the fewest replacements.
+            if eligible - replaced < self.extent.longest - self.fewest:
+                yield output, (replaced, eligible + 1), 0.0
+        elif output in self._alphabet:
+            yield output, state, 0.0
         if replaced < self.most:
             tally = (replaced + 1, eligible + 1)
             for source, weight in self._replaced.get(output, ()):
@@ -84,7 +88,8 @@ class Replace(Rewriting[Tally]):
         return rest.end() + self._log2_chance(*state)
 
     def shape(self, form: Form, budget: Budget) -> Form:
-        return rewritten(form, self, budget)
+        # Where fan-in loses nothing, blurring is not worth its passes over the tables.
+        return rewritten(form, self, budget if self.log2_fan_in(form.outline) else Budget(0))
 
     def expand(self, rows: Rows, log2_p: Floats, budget: Budget) -> Outputs:
         rows = rows.astype(np.result_type(rows, self._codes))

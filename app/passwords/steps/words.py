@@ -42,6 +42,7 @@ class Words(Counted):
                 words = site.library.inline_words(self.words)
         else:
             raise site.invalid("words", "give either list or words")
+        site.stock.add_table(words)
         return Append(site.before, words, fewest, most, self.separator)
 
     def summary(self) -> str:
@@ -67,7 +68,9 @@ class _Phrase(Counted):
         fewest, most = self.counts(site)
         if not fewest:
             raise site.invalid("n_min" if self.n is None else "n", "a phrase has at least 1 word")
-        return Append(site.before, self.phrases(site, fewest, most), 1, 1)
+        phrases = self.phrases(site, fewest, most)
+        site.stock.add_table(phrases)
+        return Append(site.before, phrases, 1, 1)
 
     def summary(self) -> str:
         where = "opening a sentence of" if self.start == "sentence" else "from anywhere in"

@@ -54,7 +54,10 @@ class Deterministic(Fold):
 
     def table(self, table: Table, state: Hashable, budget: Budget) -> Form:
         budget.spend(int(table.strings.lengths.sum()) + 16 * len(table.strings))
-        return (_remembered if len(table.strings) <= SMALL else _mapped)(table, self, state)
+        if len(table.strings) > SMALL:
+            return _mapped(table, self, state)
+        budget.spend(100 * len(table.strings))
+        return _remembered(table, self, state)
 
 
 class Folder:

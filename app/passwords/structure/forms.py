@@ -102,3 +102,18 @@ def mixture(options: Sequence[Form], log2_weights: Sequence[float]) -> Form:
         return options[0]
     outline = mixed([option.outline for option in options], log2_weights)
     return Mixture(tuple(options), tuple(log2_weights), outline)
+
+
+def nodes(form: Form) -> set[Form]:
+    """The form and everything within it."""
+    seen: set[Form] = set()
+    waiting = [form]
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            match node:
+                case Chain(parts=children) | Mixture(options=children):
+                    waiting += children
+                case Repeat(item=child) | Rewritten(inner=child):
+                    waiting.append(child)
+    return seen

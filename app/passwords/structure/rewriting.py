@@ -5,63 +5,70 @@ And if all characters that the step can turn into one another are blurred into o
 effect, so no output is likelier than the likeliest blurred input.
 """
 
-from collections.abc import Hashable, Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.passwords.budget import Budget, OverBudget
 from app.passwords.rows import Rows, pack, translate
-from app.passwords.structure.folding import Deterministic, Folder
-from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, Rewrite, Rewritten
+from app.passwords.structure.folding import Deterministic, Folder, Unfoldable
+from app.passwords.structure.forms import Form, Rewrite, Rewritten, nodes
 from app.passwords.structure.outline import Characters, Outline, Reading
+
+Changes = Mapping[str, set[str]]
 
 
 def rewritten(inner: Form, rewrite: Rewrite, budget: Budget) -> Form:
-    before = inner.outline
-    changes = rewrite.changes(before.alphabet)
+    """Without the budget for blurring, fan-in alone is still a proof, if a looser one."""
+    changes = rewrite.changes(inner.outline.alphabet)
     if not changes:
         return inner
-    form = Rewritten(inner, rewrite, _by_fan_in(before, rewrite, changes))
-    # Fan-in alone is still a proof, if a looser one.
-    with suppress(OverBudget):
-        form = replace(form, outline=_by_blurring(form, budget))
-    return form
+    form = Rewritten(inner, rewrite, _by_fan_in(inner.outline, rewrite, changes))
+    try:
+        try:
+            outline = _by_blurring(form, _Blur.hiding([form], budget), budget)
+        except Unfoldable:
+            rewrites = [node for node in nodes(form) if isinstance(node, Rewritten)]
+            outline = _by_blurring(form, _Blur.hiding(rewrites, budget), budget)
+    except OverBudget:
+        return form
+    return replace(form, outline=outline)
 
 
-def changed(characters: Characters, changes: Mapping[str, set[str]]) -> Characters:
+def changed(characters: Characters, changes: Changes) -> Characters:
     """What the characters may become."""
     affected = characters.intersection(changes)
     results = set().union(*(changes[character] for character in affected)) - {""}
     return characters if results == affected else (characters - affected) | results
 
 
-def _by_fan_in(before: Outline, rewrite: Rewrite, changes: Mapping[str, set[str]]) -> Outline:
+def _by_fan_in(before: Outline, rewrite: Rewrite, changes: Changes) -> Outline:
+    peak = before.log2_peak + rewrite.log2_fan_in(before)
+    return _after(before, changes, peak, before.log2_count + rewrite.log2_fan_out(before))
+
+
+def _after(before: Outline, changes: Changes, log2_peak: float, log2_count: float) -> Outline:
     alphabet = changed(before.alphabet, changes)
     shrinks = any("" in results for results in changes.values())
 
     def read(reading: Reading) -> Reading:
         return Reading(alphabet if shrinks else changed(reading.first, changes), alphabet, 0.0)
 
+    shortest = 0 if shrinks else before.shortest
+    left, right = read(before.left), read(before.right)
     return Outline(
-        alphabet=alphabet,
-        shortest=0 if shrinks else before.shortest,
-        longest=before.longest,
-        log2_peak=before.log2_peak + rewrite.log2_fan_in(before),
-        log2_count=before.log2_count + rewrite.log2_fan_out(before),
-        left=read(before.left),
-        right=read(before.right),
+        alphabet, shortest, before.longest, log2_peak, log2_count, left, right
     ).tightened()
 
 
-def _by_blurring(form: Rewritten, budget: Budget) -> Outline:
-    blur = _Blur.hiding(form, budget)
+def _by_blurring(form: Rewritten, blur: "_Blur", budget: Budget) -> Outline:
     blurred = Folder(blur, budget).apply(form).outline
     known = form.outline
 
     def read(reading: Reading, coarse: Reading) -> Reading:
         telling = coarse.more | {""}
-        more = frozenset(c for c in reading.more if blur.classes.get(c, c) in telling)
+        more = frozenset(character for character in reading.more if blur.of(character) in telling)
         return Reading(reading.first, more, min(reading.log2_prefix, coarse.log2_prefix))
 
     return replace(
@@ -80,41 +87,45 @@ class _Blur(Deterministic):
     pairs: frozenset[tuple[str, str]]
 
     @classmethod
-    def hiding(cls, form: Form, budget: Budget) -> "_Blur":
-        """The finest blur that hides every rewrite within the form."""
+    def hiding(cls, rewrites: Iterable[Rewritten], budget: Budget) -> "_Blur":
+        """The finest blur under which the rewrites have no effect."""
         groups: dict[str, set[str]] = {}
-        for node in _rewrites_within(form):
+        for node in rewrites:
             for source, results in node.rewrite.changes(node.inner.outline.alphabet).items():
                 budget.spend(100 * len(results))
                 group = groups.setdefault(source, {source})
                 for result in results - group:
-                    other = groups.setdefault(result, {result})
-                    small, group = sorted([group, other], key=len)
+                    small, group = sorted([group, groups.setdefault(result, {result})], key=len)
                     group |= small
                     groups.update(dict.fromkeys(small, group))
         smallest = {key: min(group) for key, group in {id(g): g for g in groups.values()}.items()}
         return cls(frozenset((member, smallest[id(group)]) for member, group in groups.items()))
 
     @cached_property
-    def classes(self) -> dict[str, str]:
+    def _classes(self) -> dict[str, str]:
         return dict(self.pairs)
 
+    def of(self, character: str) -> str:
+        return self._classes.get(character, character)
+
     def change(self, rows: Rows, state: Hashable) -> Rows:
-        return pack(translate(rows, lambda c: ord(self.classes.get(c, c) or "\0")))
+        return pack(translate(rows, lambda character: ord(self.of(character) or "\0")))
 
     def rewritten(self, form: Rewritten, folder: Folder) -> Form:
-        return folder.apply(form.inner)
+        """Drops a rewrite that the blur hides, and keeps one whose characters it only renames.
 
-
-def _rewrites_within(form: Form) -> list[Rewritten]:
-    seen: set[Form] = set()
-    waiting = [form]
-    while waiting:
-        if (node := waiting.pop()) not in seen:
-            seen.add(node)
-            match node:
-                case Chain(parts=children) | Mixture(options=children):
-                    waiting += children
-                case Repeat(item=child) | Rewritten(inner=child):
-                    waiting.append(child)
-    return [node for node in seen if isinstance(node, Rewritten)]
+        The latter has the same fan-in as before. Only the outline of the result means anything.
+        """
+        before = form.inner.outline
+        changes = form.rewrite.changes(before.alphabet)
+        if all(self.of(end) == self.of(source) for source in changes for end in changes[source]):
+            return folder.apply(form.inner)
+        touched = set(changes).union(*changes.values())
+        sizes = Counter(map(self.of, before.alphabet | touched))
+        if any(not self.of(character) or sizes[self.of(character)] > 1 for character in touched):
+            raise Unfoldable
+        inner = folder.apply(form.inner)
+        renamed = {self.of(source): set(map(self.of, ends)) for source, ends in changes.items()}
+        peak = inner.outline.log2_peak + form.rewrite.log2_fan_in(before)
+        outline = _after(inner.outline, renamed, peak, form.outline.log2_count)
+        return Rewritten(inner, form.rewrite, outline)

@@ -18,7 +18,7 @@ from app.passwords.rows import (
     pack,
 )
 from app.passwords.strings import Strings
-from app.passwords.structure.outline import NONE, Characters, Outline, Reading, union
+from app.passwords.structure.outline import NONE, Characters, Outline, Reading
 
 SMALL = 30_000
 """Up to this many strings, it takes only milliseconds to find which ones start others."""
@@ -64,7 +64,8 @@ class Table:
             log2_p.append(self.log2_p[indexes])
         kept, merged = merge(np.concatenate(hashes), np.concatenate(log2_p))
         strings = Strings.end_to_end(np.concatenate(codes), np.concatenate(sizes))
-        return Table(strings.subset(kept), merged)
+        order = np.argsort(kept)
+        return Table(strings.subset(kept[order]), merged[order])
 
 
 def merge(hashes: Indexes, log2_p: Floats) -> tuple[Indexes, Floats]:
@@ -82,11 +83,12 @@ def _outline_of(table: Table) -> Outline:
     strings = table.strings
     if len(strings) <= SMALL:
         rows = strings.rows(np.arange(len(strings)))
+        alphabet = characters(rows)
         left, right = (_read_exactly(way, table.log2_p) for way in (rows, pack(rows[:, ::-1])))
     else:
-        left, right = _read_roughly(strings)
+        alphabet, left, right = _read_roughly(strings)
     return Outline(
-        alphabet=strings.alphabet,
+        alphabet=alphabet,
         shortest=int(strings.lengths.min()),
         longest=strings.longest,
         log2_peak=float(table.log2_p.max()),
@@ -109,23 +111,20 @@ def _read_exactly(rows: Rows, log2_p: Floats) -> Reading:
         heads = np.maximum.accumulate(np.arange(len(rows)) * (in_common < size))
         extended = np.flatnonzero((sizes[heads] == size) & (sizes > size))
         totals[extended] += shares[heads[extended]]
-        more = _add(more, rows[extended, size])
+        more |= characters(rows[extended, size])
     return Reading(characters(rows[:, 0]), more, peak + math.log2(totals.max()))
 
 
-def _read_roughly(strings: Strings) -> tuple[Reading, Reading]:
-    """Takes any character that stands past the shortest length as one that may extend a string."""
-    shortest = int(strings.lengths.min())
-    first = last = late = early = NONE
-    for indexes, rows in strings.batches():
-        sizes = strings.lengths[indexes, None]
-        columns = np.arange(rows.shape[1])
-        first = _add(first, rows[:, :1])
-        last = _add(last, rows[columns == sizes - 1])
-        late = _add(late, rows[:, shortest:])
-        early = _add(early, rows[columns < sizes - shortest])
-    return Reading(first, late, 0.0), Reading(last, early, 0.0)
+def _read_roughly(strings: Strings) -> tuple[Characters, Reading, Reading]:
+    """The alphabet and both readings. Any character that is not at an end may extend a string."""
+    size = int(strings.codes.max()) + 1
+    totals = sum(np.bincount(rows.ravel(), minlength=size) for _, rows in strings.batches())
+    alphabet = characters(np.flatnonzero(totals))
+    filled = strings.lengths > 0
 
+    def read(places: Indexes) -> Reading:
+        at_end = np.bincount(strings.codes[places[filled]], minlength=size)
+        more = characters(np.flatnonzero(totals > at_end)) if filled.all() else alphabet
+        return Reading(characters(np.flatnonzero(at_end)), more, 0.0)
 
-def _add(known: Characters, codes: Rows) -> Characters:
-    return union([known, characters(codes)])
+    return alphabet, read(strings.starts), read(strings.starts + strings.lengths - 1)
