@@ -59,11 +59,14 @@ def read_recipe(data: bytes, name: str) -> dict[str, Any]:
     """The fields of a recipe, from a JSON file that holds them or only its steps."""
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"{name}: the file is over {MAX_FILE_BYTES >> 20} MiB")
+    if not data.strip():
+        raise Invalid(f"{name}: the file is empty")
     try:
         document = json.loads(data, object_pairs_hook=_distinct_keys)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise Invalid(f"{name}: not valid JSON at {place}: {error.msg}") from None
+        hint = "JSON has no comments, code fences or trailing commas"
+        raise Invalid(f"{name}: not valid JSON at {place}: {error.msg} ({hint})") from None
     except UnicodeDecodeError:
         raise Invalid(f"{name}: the file is not UTF-8; save it as UTF-8") from None
     except RecursionError:

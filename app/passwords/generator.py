@@ -26,7 +26,7 @@ from app.passwords.sources.builtin import BASIC_ENGLISH, SHIPPED
 from app.passwords.sources.cache import MemoryCache
 from app.passwords.steps import Step, Switch
 from app.passwords.steps.words import TextPhrase, Words
-from app.passwords.structure.forms import Chain, Form, Mixture, Repeat, Rewritten
+from app.passwords.structure.forms import nodes
 from app.passwords.structure.table import Table
 
 WEAK_BITS = 64
@@ -180,17 +180,8 @@ def _uploads(steps: Sequence[Step]) -> Iterator[tuple[Kind, str]]:
 
 def _size_bytes(generator: Generator) -> int:
     """Roughly what a generator keeps alive."""
-    seen: set[Form] = set()
-    waiting = [generator.pipeline.form]
-    while waiting:
-        if (form := waiting.pop()) not in seen:
-            seen.add(form)
-            match form:
-                case Chain(parts=parts) | Mixture(options=parts):
-                    waiting += parts
-                case Repeat(item=part) | Rewritten(inner=part):
-                    waiting.append(part)
-    strings = sum(len(form.strings) for form in seen if isinstance(form, Table))
+    tables = [node for node in nodes(generator.pipeline.form) if isinstance(node, Table)]
+    strings = sum(len(table.strings) for table in tables)
     counting = generator.condition.nbytes if generator.condition else 0
     return 2**19 + _BYTES_PER_STRING * strings + counting
 

@@ -50,7 +50,7 @@ def test_a_file_as_people_save_it_gives_its_passwords_unaltered(generate, file):
 @pytest.mark.parametrize(
     ("file", "message"),
     [
-        (b"", "line 1, column 1"),
+        (b"\n", "empty"),
         (b'[\n{"type": "words",}]', "not valid JSON at line 2"),
         (TEXT.encode("cp1252"), "not UTF-8"),
         (b"[" * 100_000, "nested too deep"),

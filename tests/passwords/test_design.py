@@ -93,7 +93,9 @@ def test_min_bits_out_of_reach_says_what_can_be_reached():
 
 
 def test_a_space_or_a_formula_start_is_used_only_where_the_rules_leave_no_choice():
-    assert all(" " in each.strip() for each in design(rules="required: [ ]; allowed: lower").draw(20))
+    assert all(
+        " " in each.strip() for each in design(rules="required: [ ]; allowed: lower").draw(20)
+    )
     assert {each[0] for each in design(rules="allowed: [-+]").draw(100)} == {"-", "+"}
     assert {each[0] for each in design(rules="allowed: [-+=@ 7!]").draw(100)} <= {"7", "!"}
 

@@ -33,7 +33,7 @@ def refusals(rules: Rules, rows: Rows) -> Iterator[tuple[str, Mask]]:
             yield f"`maxlength: {rules.max_length}`", sizes > rules.max_length
     if rules.exclude:
         excluded = [ord(character) for character in rules.exclude - {"\0"}]
-        yield EXCLUDE, np.isin(rows, excluded).any(axis=1)
+        yield EXCLUDE, np.asarray(np.isin(rows, excluded).any(axis=1))
     if rules.allowed != ANY:
         yield "the allowed alphabet", _count(rows, ANY - rules.allowed) > 0
     for quota in rules.quotas:
@@ -58,7 +58,8 @@ def _count(rows: Rows, characters: frozenset[str]) -> Indexes:
         rows = np.minimum(rows, BEYOND_ASCII).astype(np.uint8)
     # Several times as fast as numpy's own look-up.
     members = rows.tobytes().translate(is_member.ljust(256, is_member[-1:]))
-    return np.frombuffer(members, np.uint8).reshape(rows.shape).sum(axis=1, dtype=np.int16)
+    matrix = np.frombuffer(members, np.uint8).reshape(rows.shape)
+    return np.asarray(np.einsum("ij->i", matrix, dtype=np.int16))
 
 
 def _has_streak(links: Mask, length: int) -> Mask:

@@ -127,4 +127,4 @@ def _pick(totals: Floats, rows: Indexes, randomness: Randomness) -> Indexes:
     found = first.copy()
     for bit in reversed(range((width - 1).bit_length())):
         found += (flat[np.minimum(found + (1 << bit) - 1, last)] <= targets) << bit
-    return found - first
+    return np.asarray(found - first)

@@ -84,7 +84,7 @@ class Openings:
         firsts = automaton.symbols(np.unique(strings.codes[strings.starts]))
         runs = states % len(automaton.next_run)
         ended = (automaton.next_run[np.ix_(runs, firsts)] == automaton.next_run[0, firsts]).all(1)
-        return states - runs * ended
+        return np.where(ended, states - runs, states)
 
     def _follow(self, sources: Indexes, slot: Slot) -> _Moves:
         automaton, strings = self._automaton, slot.table.strings

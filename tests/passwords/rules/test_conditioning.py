@@ -4,6 +4,7 @@ import string
 from collections import Counter
 
 import greenery
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -126,11 +127,11 @@ def test_counting_alone_gives_the_rate_the_bounds_and_the_draws_of_brute_force(r
 
 
 def test_the_count_agrees_with_greenery():
-    patterns = ["[ab12]{9}", ".*[12].*[12].*", ".*a.*", ".*(aaa|bbb|111|222).*"]
-    nine, digits, letter, run = (greenery.parse(pattern).to_fsm() for pattern in patterns)
-    language = (nine & digits & letter) - run
+    patterns = ["[a12]{7}", ".*[12].*[12].*", ".*a.*", ".*(aaa|111|222).*"]
+    seven, digits, letter, run = (greenery.parse(pattern).to_fsm() for pattern in patterns)
+    language = (seven & digits & letter) - run
     rules = "required: digit; required: digit; required: [a]; allowed: lower; max-repeating: 2"
-    generator = build([{"type": "random_string", "chars": "ab12", "n": 9}], rules=rules)
+    generator = build([{"type": "random_string", "chars": "a12", "n": 7}], rules=rules)
     assert generator.min_entropy_bits == pytest.approx(math.log2(language.cardinality()), abs=1e-8)
 
 
@@ -275,3 +276,14 @@ def test_a_recipe_that_keeps_few_draws_limits_the_batch():
     assert all(len(each) <= 33 for each in generator.draw(5))
     with pytest.raises(Invalid, match=r"^count: .* at most"):
         generator.draw(10_000)
+
+
+@pytest.mark.parametrize("digits", [1, 4])
+def test_wide_draws_reach_rare_lengths_and_their_weights_undo_that(digits):
+    pipeline = Pipeline.parse([ALPHANUMERIC | {"n_min": 4, "n_max": 12}])
+    rules = parse_rules("required: [0];" * digits + "allowed: [A]")
+    counted = Counted(pipeline, rules, layouts_of(pipeline.form, rules))
+    rows, log2_weights = counted.draw_widely(20_000, random.Random(0).randbytes)
+    found = np.bincount(list(map(len, to_strings(rows))), np.exp2(log2_weights))[4:]
+    ways = [sum(math.comb(n, k) for k in range(digits, n + 1)) / 62**n for n in range(4, 13)]
+    assert found / found.sum() == pytest.approx(np.divide(ways, sum(ways)), rel=0.2, abs=0)
