@@ -40,11 +40,12 @@ class Keyboard:
             self.up(key, self.now_ms + 80, **options)
 
     def play(self, text, timings_ms):
-        """Types `text` with one (down, up) pair a character, counted from the latest event."""
+        """Types `text` with one (down, up) pair a character, counted from now."""
         events = []
         for key, (down_ms, up_ms) in zip(text, timings_ms, strict=True):
             events += [(down_ms, self.down, key), (up_ms, self.up, key)]
-        start_ms = self.now_ms
+        # A page gives time 0 to every event from before it was loaded.
+        start_ms = max(self.now_ms, (time.time() - self.origin_s) * 1000) + 100
         for at_ms, send, key in sorted(events, key=lambda event: event[0]):
             send(key, start_ms + at_ms)
 

@@ -1,0 +1,1 @@
+"""A small login backend that uses Watchword. See README.md beside this file."""

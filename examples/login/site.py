@@ -1,0 +1,64 @@
+"""Puts the site together."""
+
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from watchword_client import Watchword
+
+from examples.login import account, signin, signup
+from examples.login.rhythm import Rhythm
+from examples.login.store import Store
+from examples.login.visit import TEMPLATES
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
+        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_site(
+    watchword: Watchword,
+    database: Path,
+    *,
+    https: bool = True,
+    clock: Callable[[], float] = time.time,
+) -> FastAPI:
+    """`https=False` lets cookies travel in the clear, which suits only loopback."""
+    site = FastAPI(openapi_url=None)
+    site.state.https = https
+    site.state.store = store = Store(database, clock)
+    site.state.rhythm = rhythm = Rhythm(watchword, store)
+    for router in (signup.router, signin.router, account.router):
+        site.include_router(router)
+    site.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+
+    @site.get("/recorder.js")
+    def recorder() -> Response:
+        """Served from here, so that browsers never need to reach Watchword."""
+        source = rhythm.recorder_js()
+        return Response(source, 200 if source else 503, media_type="text/javascript")
+
+    @site.exception_handler(HTTPException)
+    def explain(_: Request, error: HTTPException) -> Response:
+        page = TEMPLATES.get_template("notice.html").render(message=error.detail, error=None)
+        return HTMLResponse(page, error.status_code, error.headers)
+
+    @site.middleware("http")
+    async def add_headers(
+        request: Request, call_next: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        response = await call_next(request)
+        response.headers.update(HEADERS)
+        return response
+
+    return site

@@ -1,0 +1,107 @@
+"""From key events in the example's form, through the recorder and the client, to a decision."""
+
+import csv
+
+import pytest
+
+from tests.examples.running import running_example
+
+CMU_PASSWORD = ".tie5Roanl"
+
+
+@pytest.fixture
+def example(embedded_server, tmp_path):
+    with running_example(embedded_server, tmp_path) as example:
+        yield example
+
+
+def cmu_typings(data, subject):
+    """The (down, up) times in ms of each typing on the subject's last day, without the Return."""
+    with (data / "keystrokes" / "DSL-StrongPasswordData.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["subject"] == subject]
+    for row in rows[-50:]:
+        holds = [1000 * float(row[name]) for name in row if name.startswith("H.")]
+        intervals = [1000 * float(row[name]) for name in row if name.startswith("DD.")]
+        downs = [sum(intervals[:index]) for index in range(len(CMU_PASSWORD))]
+        yield [(down, down + hold) for down, hold in zip(downs, holds[:-1], strict=True)]
+
+
+def submit(page, button):
+    """Returns the heading of the page that follows."""
+    with page.expect_navigation():
+        page.get_by_role("button", name=button).click()
+    return page.inner_text("h1")
+
+
+def finish_signing_up(page, example):
+    """Returns a function that gives the authenticator's next code to the page."""
+    page.fill("#name", "ada")
+    page.get_by_label("Recognise my typing").check()
+    submit(page, "Continue")
+    secret = page.inner_text("#secret")
+
+    def give_code(button="Confirm"):
+        page.fill("#code", example.next_code(secret))
+        assert submit(page, button) == "Hello, ada"
+
+    give_code("Create my account")
+    submit(page, "Sign out")
+    return give_code
+
+
+def test_a_cmu_typist_enrols_by_logging_in_and_another_is_asked_for_a_code(
+    page, keyboard, example, data
+):
+    def log_in(timings_ms):
+        page.fill("#name", "ada")
+        page.focus("#password")
+        keyboard.play(CMU_PASSWORD, timings_ms)
+        return submit(page, "Sign in")
+
+    page.goto(f"{example.url}/signup")
+    page.fill("#password", CMU_PASSWORD)
+    give_code = finish_signing_up(page, example)
+
+    owner = cmu_typings(data, "s002")
+    codes_given = 0
+    while log_in(next(owner)) == "One more step":
+        give_code()
+        submit(page, "Sign out")
+        codes_given += 1
+        assert codes_given <= 8
+    assert codes_given >= 5
+    assert "recognised your typing" in page.get_by_role("status").inner_text()
+    submit(page, "Sign out")
+
+    # The same browser and the right password: only the rhythm differs.
+    assert log_in(next(cmu_typings(data, "s003"))) == "One more step"
+    verification = example.line.replies("verifications")[-1]
+    assert verification["decision"] == "reject" and verification["log_likelihood_ratio"] < 0
+
+
+def test_a_suggested_password_that_a_manager_fills_in_gets_in_with_a_code(page, example):
+    page.goto(f"{example.url}/signup")
+    password = page.inner_text("#suggestion")
+    page.get_by_role("button", name="Use this password").click()
+    give_code = finish_signing_up(page, example)
+
+    page.fill("#name", "ada")
+    page.fill("#password", password)
+    assert submit(page, "Sign in") == "One more step"
+    give_code()
+    sent = [request.content.decode() for request, _ in example.line.exchanges]
+    assert any("autofilled" in body for body in sent)
+    assert not any(password in body for body in sent)
+    assert [reply["learned"] for reply in example.line.replies("outcome")] == [False]
+
+
+def test_the_form_works_when_the_recorder_cannot_load(page, example):
+    page.route("**/recorder.js", lambda route: route.abort())
+    page.goto(f"{example.url}/signup")
+    page.fill("#password", CMU_PASSWORD)
+    give_code = finish_signing_up(page, example)
+
+    page.fill("#name", "ada")
+    page.fill("#password", CMU_PASSWORD)
+    assert submit(page, "Sign in") == "One more step"
+    give_code()

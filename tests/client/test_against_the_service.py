@@ -1,0 +1,97 @@
+import json
+import math
+
+import httpx
+import pytest
+from watchword_client import Profile, Refused, Skipped, Watchword
+
+from tests.support.hands import Hand
+
+
+@pytest.fixture
+def client(embedded_server):
+    with Watchword(embedded_server.url, embedded_server.new_key(), timeout_s=120) as client:
+        yield client
+
+
+def enrol(client, user="ada"):
+    typist = Hand(seed=1)
+    client.enroll(user, typist.samples(8), device_id="laptop")
+    return typist
+
+
+def test_passwords_come_with_their_strength_and_stay_out_of_logs(client):
+    drawn = client.passwords(pipeline=[{"type": "hexadecimal", "n": 16}], exclude="abcdef", count=3)
+    assert [len(each) for each in drawn.passwords if each.isdigit()] == [16, 16, 16]
+    assert drawn.min_entropy_bits == pytest.approx(16 * math.log2(10), abs=0.02)
+    assert drawn.passwords[0] not in repr(drawn)
+
+
+def test_a_wrong_recipe_is_refused_with_its_place(client):
+    with pytest.raises(Refused, match=r"pipeline\[0\]\.n"):
+        client.passwords(pipeline=[{"type": "integers", "n": -1}])
+
+
+def test_an_enrolment_says_what_it_skipped(client):
+    sample = Hand(seed=1).sample()
+    enrollment = client.enroll("ada", [sample, sample])
+    assert (enrollment.samples, enrollment.required, enrollment.ready) == (1, 5, False)
+    assert enrollment.skipped == [Skipped(index=1, reason="duplicate")]
+
+
+def test_the_owner_is_accepted_and_a_slower_typist_is_not(client):
+    owner, other = enrol(client), Hand(seed=2, interval_ms=400, hold_ms=150)
+    assert client.verify("ada", json.dumps(owner.sample()), device_id="laptop").accepted
+    rejected = client.verify("ada", other.sample(), prior=0.3, threshold=0.7)
+    assert (rejected.decision, rejected.prior, rejected.threshold) == ("reject", 0.3, 0.7)
+
+
+def test_a_confirmed_login_starts_a_profile(client):
+    verification = client.verify("ada", Hand(seed=1).sample(), phrase="pin")
+    assert (verification.reason, client.profiles("ada")) == ("not_enrolled", [])
+    client.report_outcome(verification.id, genuine=True)
+    assert client.profiles("ada") == [Profile("pin", "keyboard", samples=1, ready=False)]
+
+
+def test_a_retry_after_a_lost_reply_is_not_a_replay(embedded_server):
+    class LosesEveryOtherReply(httpx.HTTPTransport):
+        sent = 0
+
+        def handle_request(self, request):
+            response = super().handle_request(request)
+            self.sent += 1
+            if self.sent % 2:
+                response.close()
+                raise httpx.ReadTimeout("lost")
+            return response
+
+    key, transport = embedded_server.new_key(), LosesEveryOtherReply()
+    with Watchword(embedded_server.url, key, timeout_s=120, transport=transport) as client:
+        sample = enrol(client).sample()
+        assert client.verify("ada", sample, device_id="laptop").accepted
+        assert client.verify("ada", sample, device_id="laptop").reason == "replayed"
+        assert transport.sent == 6
+
+
+@pytest.mark.parametrize(
+    "field", ['{"keys": [{"down": NaN}]}', '{"keys": [], "input": "\\ud800"}', "[1]", '"text"']
+)
+def test_a_malformed_sample_from_a_browser_is_inconclusive(client, field):
+    verification = client.verify("ada", field)
+    assert (verification.decision, verification.reason) == ("inconclusive", "refused")
+
+
+@pytest.mark.parametrize("user", ["zoë+1@example.com", "ada?x#y", "ada/profiles/password", ".."])
+def test_an_odd_name_reaches_only_its_own_user(client, user):
+    enrol(client, "ada")
+    enrol(client, user)
+    assert client.export_user(user)["user"] == user
+    client.delete_user(user)
+    assert (len(client.profiles(user)), len(client.profiles("ada"))) == (0, 1)
+
+
+def test_deleting_a_profile_leaves_the_users_others(client):
+    typist = enrol(client)
+    client.enroll("ada", [typist.sample()], phrase="pin")
+    client.delete_profile("ada")
+    assert [profile.phrase for profile in client.profiles("ada")] == ["pin"]

@@ -1,0 +1,70 @@
+"""The example site on a real port, with a clock and a line to Watchword that tests control."""
+
+import contextlib
+import socket
+import threading
+
+import httpx
+import pyotp
+import uvicorn
+from watchword_client import Watchword
+
+from examples.login.site import create_site
+
+
+class Line(httpx.HTTPTransport):
+    """Keeps what passes between the site and Watchword, and can be cut."""
+
+    def __init__(self):
+        super().__init__()
+        self.cut = False
+        self.exchanges = []
+
+    def handle_request(self, request):
+        if self.cut:
+            raise httpx.ConnectError("the line is cut")
+        self.exchanges.append((request, response := super().handle_request(request)))
+        return response
+
+    def replies(self, last_segment):
+        ending = f"/{last_segment}"
+        return [reply.json() for sent, reply in self.exchanges if sent.url.path.endswith(ending)]
+
+
+class Example:
+    def __init__(self, server, folder):
+        self.now_s = 1_800_000_000
+        self.line = Line()
+        self.database = folder / "accounts.db"
+        key = server.new_key(scopes=["passwords", "keystrokes"])
+        self.watchword = Watchword(server.url, key, timeout_s=120, attempts=1, transport=self.line)
+        self.site = create_site(
+            self.watchword, self.database, https=False, clock=lambda: self.now_s
+        )
+
+    def next_code(self, secret):
+        """Waits for the authenticator's next code."""
+        self.now_s += 30
+        return pyotp.TOTP(secret).at(self.now_s)
+
+
+@contextlib.contextmanager
+def serving(site):
+    """Yields the site's address. The socket listens already, so early requests just wait."""
+    server = uvicorn.Server(uvicorn.Config(site, log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextlib.contextmanager
+def running_example(server, folder):
+    example = Example(server, folder)
+    with example.watchword, serving(example.site) as example.url:
+        yield example

@@ -1,0 +1,254 @@
+"""The example's flows over HTTP, against a real Watchword."""
+
+import html
+import json
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import pytest
+from argon2 import PasswordHasher
+from watchword_client import Watchword
+
+from examples.login import factors
+from examples.login.site import create_site
+from examples.login.store import Store
+from tests.examples.running import running_example, serving
+from tests.support.hands import Hand
+from tests.support.processes import Process, free_port, wait_for
+
+PASSWORD = "twelve chars"
+
+
+class Visitor:
+    """A browser without scripts. `page` is the latest reply, after redirects."""
+
+    def __init__(self, url):
+        self.http = httpx.Client(base_url=url, follow_redirects=True, timeout=120)
+
+    def open(self, path):
+        self.page = self.http.get(path)
+        return self.page.url.path
+
+    def post(self, path, **fields):
+        csrf = re.search(r'name="csrf" value="(\w+)"', self.http.get("/login").text)[1]
+        self.page = self.http.post(path, data={"csrf": csrf} | fields)
+        return self.page.url.path
+
+    def shown(self, element_id):
+        return html.unescape(re.search(rf'id="{element_id}">([^<]+)', self.page.text)[1])
+
+    def log_in(self, typist=None, password=PASSWORD):
+        sample = json.dumps(typist.sample()) if typist else ""
+        return self.post("/login", name="ada", password=password, sample=sample)
+
+
+@pytest.fixture
+def example(embedded_server, tmp_path, monkeypatch):
+    monkeypatch.setattr(factors, "HASHER", PasswordHasher(1, memory_cost=8, parallelism=1))
+    with running_example(embedded_server, tmp_path) as example:
+        yield example
+
+
+def sign_up(example, name="ada", consent="yes"):
+    visitor = Visitor(example.url)
+    assert visitor.post("/signup", name=name, password=PASSWORD, consent=consent) == "/setup"
+    secret = visitor.shown("secret")
+    visitor.code = lambda: example.next_code(secret)
+    assert visitor.post("/setup", code=visitor.code()) == "/"
+    visitor.id = example.site.state.store.account_named(name).id
+    return visitor
+
+
+@pytest.fixture
+def ada(example):
+    return sign_up(example)
+
+
+@pytest.fixture
+def typist(ada):
+    """Ada's way of typing, after five logins that she confirmed with a code."""
+    typist = Hand(seed=1)
+    for _ in range(5):
+        assert ada.log_in(typist) == "/code"
+        assert ada.post("/code", code=ada.code()) == "/"
+    return typist
+
+
+def samples_held(example, visitor):
+    return sum(profile.samples for profile in example.watchword.profiles(visitor.id))
+
+
+class TestSigningUp:
+    def test_the_password_is_stored_only_as_an_argon2_hash(self, example, ada):
+        stored = example.database.read_bytes()
+        assert b"$argon2id$" in stored and PASSWORD.encode() not in stored
+
+    def test_there_is_no_account_until_the_authenticator_works(self, example):
+        visitor = Visitor(example.url)
+        visitor.post("/signup", name="ada", password=PASSWORD)
+        assert visitor.post("/setup", code="é") == "/setup"
+        assert visitor.log_in() == "/login"
+
+    @pytest.mark.parametrize(
+        ("name", "password", "error"),
+        [(" ADA", PASSWORD, "taken"), ("", PASSWORD, "A name"), ("bo", "short", "A password")],
+    )
+    def test_a_bad_form_says_why(self, ada, name, password, error):
+        ada.post("/signup", name=name, password=password)
+        assert ada.page.status_code == 400 and error in ada.page.text
+
+    def test_a_name_stays_text(self, example):
+        assert "Hello, &lt;b&gt;bo" in sign_up(example, name="<b>bo").page.text
+
+
+class TestSigningIn:
+    def test_five_confirmed_logins_enrol_and_an_accept_teaches_nothing(self, example, ada, typist):
+        assert ada.log_in(typist) == "/"
+        assert samples_held(example, ada) == 5
+
+    def test_a_password_alone_never_enrols_or_signs_in(self, example, ada):
+        thief, hands = Visitor(example.url), Hand(seed=2)
+        assert {thief.log_in(hands) for _ in range(7)} == {"/code"}
+        assert thief.open("/") == "/login"
+        assert samples_held(example, ada) == 0
+
+    def test_a_wrong_password_never_reaches_watchword(self, example, ada):
+        assert ada.log_in(Hand(seed=1), password="not her password") == "/login"
+        assert example.line.replies("verifications") == []
+
+    def test_the_browser_cannot_tell_why_it_must_give_a_code(self, example, ada, typist):
+        pages = set()
+        for hands in [Hand(2, interval_ms=400, hold_ms=150), Hand(1, keys=9), None]:
+            assert ada.log_in(hands) == "/code"
+            pages.add(re.sub(r'name="csrf" value="\w+"', "", ada.page.text))
+        reasons = {reply["reason"] for reply in example.line.replies("verifications")[-3:]}
+        assert (len(reasons), len(pages)) == (3, 1)
+
+    def test_a_mistyped_code_does_not_spoil_the_outcome(self, example, ada):
+        ada.log_in(Hand(seed=1))
+        assert ada.post("/code", code="12345") == "/code"
+        assert ada.post("/code", code=ada.code()) == "/"
+        assert samples_held(example, ada) == 1
+
+    def test_a_code_works_once(self, ada):
+        code = ada.code()
+        for expected in ["/", "/code"]:
+            ada.log_in()
+            assert ada.post("/code", code=code) == expected
+
+    def test_five_wrong_codes_are_reported_and_stop_even_the_right_one(self, example, ada):
+        ada.log_in(Hand(seed=1))
+        for _ in range(5):
+            ada.post("/code", code="12345")
+        assert [reply["genuine"] for reply in example.line.replies("outcome")] == [False]
+        ada.log_in()
+        ada.post("/code", code=ada.code())
+        assert "Too many" in ada.page.text and ada.open("/") == "/login"
+        ada.log_in()
+        assert ada.post("/code", code=ada.code()) == "/"
+
+    def test_five_wrong_passwords_stop_even_the_right_one(self, ada):
+        for _ in range(5):
+            ada.log_in(password="not her password")
+        assert ada.log_in() == "/login" and "Too many" in ada.page.text
+
+    def test_parallel_guesses_cannot_outrun_the_limit(self, tmp_path):
+        store = Store(tmp_path / "accounts.db", clock=lambda: 0)
+        with ThreadPoolExecutor(8) as pool:
+            left = list(pool.map(store.charge_attempt, ["ada"] * 24))
+        assert sorted(each for each in left if each is not None) == [0, 1, 2, 3, 4]
+
+    def test_a_code_is_the_way_in_while_watchword_is_down(self, example, ada, typist):
+        example.line.cut = True
+        assert ada.log_in(typist) == "/code"
+        assert ada.post("/code", code=ada.code()) == "/"
+        assert sign_up(example, name="bo").page.is_success
+
+
+class TestConsent:
+    def test_without_it_watchword_hears_nothing_until_it_is_given(self, example):
+        ada = sign_up(example, consent="")
+        assert ada.log_in(Hand(seed=1)) == "/code"
+        assert ada.post("/code", code=ada.code()) == "/"
+        assert example.line.exchanges == []
+        ada.post("/consent", consent="yes")
+        ada.log_in(Hand(seed=1))
+        assert len(example.line.replies("verifications")) == 1
+
+    def test_withdrawing_it_erases_the_typing(self, example, ada, typist):
+        ada.post("/consent", consent="no")
+        assert samples_held(example, ada) == 0
+        assert ada.log_in(typist) == "/code"
+
+
+class TestAccount:
+    @pytest.mark.parametrize("path", ["/password", "/delete"])
+    def test_a_change_needs_both_factors(self, ada, path):
+        ada.post(path, password=PASSWORD, new_password="another password", code="12345")
+        assert ada.page.status_code == 400
+        ada.post(path, password="wrong", new_password="another password", code=ada.code())
+        assert ada.page.status_code == 400
+        assert ada.log_in() == "/code"
+
+    @pytest.mark.parametrize("outage", [False, True])
+    def test_a_new_password_ends_the_profile_and_other_sessions(self, example, ada, typist, outage):
+        phone = Visitor(example.url)
+        phone.log_in()
+        assert phone.post("/code", code=ada.code()) == "/"
+        example.line.cut = outage
+        new = PASSWORD.upper()
+        assert ada.post("/password", password=PASSWORD, new_password=new, code=ada.code()) == "/"
+        example.line.cut = False
+        assert phone.open("/") == "/login"
+        assert ada.log_in(typist) == "/login"
+        assert ada.log_in(typist, password=new) == "/code"
+        assert example.line.replies("verifications")[-1]["reason"] == "not_enrolled"
+
+    def test_deleting_it_erases_the_typing_too(self, example, ada, typist):
+        ada.post("/delete", password=PASSWORD, code=ada.code())
+        assert samples_held(example, ada) == 0
+        assert ada.log_in(typist) == "/login"
+
+
+class TestSessions:
+    @pytest.mark.parametrize("csrf", ["", "é", "0123abcd"])
+    def test_a_post_without_the_forms_token_is_refused(self, ada, csrf):
+        ada.post("/logout", csrf=csrf)
+        assert ada.page.status_code == 403 and ada.open("/") == "/"
+
+    def test_a_token_from_before_the_code_gains_nothing(self, example, ada):
+        ada.log_in()
+        watcher = Visitor(example.url)
+        watcher.http.cookies.update(ada.http.cookies)
+        assert watcher.open("/code") == "/code"
+        ada.post("/code", code=ada.code())
+        assert watcher.open("/") == "/login"
+
+    def test_a_session_expires(self, example, ada):
+        example.now_s += 9 * 3600
+        assert ada.open("/") == "/login"
+
+    def test_cookies_are_locked_down_by_default(self, tmp_path):
+        with serving(create_site(Watchword("http://unused.test", ""), tmp_path / "db")) as url:
+            cookies = httpx.get(f"{url}/login").headers.get_list("Set-Cookie")
+        pattern = r"__Host-(\w+)=.*HttpOnly.*SameSite=lax; Secure"
+        assert [re.fullmatch(pattern, cookie)[1] for cookie in cookies] == ["session", "device"]
+
+
+def test_one_command_starts_the_site_and_its_watchword(embedded_site, tmp_path):
+    port = free_port()
+    command = [sys.executable, "-m", "examples.login", f"--port={port}", f"--data={tmp_path}/data"]
+    environment = embedded_site.environment() | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    process = Process(command, environment, tmp_path)
+    try:
+        wait_for(lambda: "Sign up at" in process.output or process.popen.poll() is not None)
+        assert process.popen.poll() is None, process.output
+        visitor = Visitor(f"http://127.0.0.1:{port}")
+        # On a busy machine the first suggestion can take longer than the client waits.
+        wait_for(lambda: visitor.open("/signup") and 'id="suggestion"' in visitor.page.text)
+        assert len(visitor.shown("suggestion")) >= 20
+    finally:
+        process.kill()
