@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from app.errors import Invalid
 from app.passwords.automaton import Search, spell, weight_of_empty
 from app.passwords.budget import Budget, OverBudget
+from app.passwords.lazy import lazy
 from app.passwords.logarithms import NEVER, round_down
 from app.passwords.randomness import RandBytes, Randomness
 from app.passwords.rows import Floats, Rows, batch_size, empty, stack, to_strings
@@ -72,7 +72,7 @@ class Pipeline:
         """How many passwords are quickest to handle at a time."""
         return batch_size(self._series.extent.longest)
 
-    @cached_property
+    @lazy
     def max_count(self) -> int:
         """The most passwords that `draw` gives at once. Under 10,000 only for very slow steps."""
         return DRAW_WORK // (self._series.work + 1)
@@ -129,7 +129,7 @@ class Pipeline:
             budget.spend(PASSWORD_WORK - search.budget.left + len(password))
             yield min(log2_p, 0.0)
 
-    @cached_property
+    @lazy
     def form(self) -> Form:
         """The structure of the output."""
         return self._series.shape(EMPTY, Budget(SHAPE_WORK))
@@ -149,7 +149,7 @@ class Pipeline:
         """No password holds any other character."""
         return self.form.outline.alphabet
 
-    @cached_property
+    @lazy
     def quick_proof(self) -> Proof:
         return prove(self.form, Budget(QUICK_PROOF_WORK))
 

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from app.passwords.lazy import lazy
 from app.passwords.rows import Indexes, Rows, batch_size, characters, narrow
 
 MATRIX_CELLS = 1 << 23
@@ -52,11 +52,11 @@ class Strings:
         start = self.starts[index]
         return "".join(map(chr, self.codes[start : start + self.lengths[index]].tolist()))
 
-    @cached_property
+    @lazy
     def longest(self) -> int:
         return int(self.lengths.max(initial=0))
 
-    @cached_property
+    @lazy
     def alphabet(self) -> frozenset[str]:
         """The characters that occur in the strings, which the text between them does not add to."""
         ends = np.zeros(len(self.codes) + 1, dtype=np.int32)
@@ -84,10 +84,10 @@ class Strings:
         rows *= columns < lengths[:, None]
         return rows
 
-    @cached_property
+    @lazy
     def _matrix(self) -> Rows:
         return self._cut(np.arange(len(self)))
 
-    @cached_property
+    @lazy
     def _padded_codes(self) -> Rows:
         return np.pad(narrow(self.codes), (0, self.longest))

@@ -8,9 +8,9 @@ effect, so no output is likelier than the likeliest blurred input.
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from app.passwords.budget import Budget, OverBudget
+from app.passwords.lazy import lazy
 from app.passwords.rows import Rows, pack, translate
 from app.passwords.structure.folding import Deterministic, Folder, Unfoldable
 from app.passwords.structure.forms import Form, Rewrite, Rewritten, nodes
@@ -101,7 +101,7 @@ class _Blur(Deterministic):
         smallest = {key: min(group) for key, group in {id(g): g for g in groups.values()}.items()}
         return cls(frozenset((member, smallest[id(group)]) for member, group in groups.items()))
 
-    @cached_property
+    @lazy
     def _classes(self) -> dict[str, str]:
         return dict(self.pairs)
 

@@ -117,7 +117,7 @@ def _read_exactly(rows: Rows, log2_p: Floats) -> Reading:
 
 def _read_roughly(strings: Strings) -> tuple[Characters, Reading, Reading]:
     """The alphabet and both readings. Any character that is not at an end may extend a string."""
-    size = int(strings.codes.max()) + 1
+    size = int(strings.codes.max(initial=0)) + 1
     totals = sum(np.bincount(rows.ravel(), minlength=size) for _, rows in strings.batches())
     alphabet = characters(np.flatnonzero(totals))
     filled = strings.lengths > 0
