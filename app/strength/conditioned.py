@@ -14,7 +14,8 @@ from app.passwords.structure.proof import Proof, prove
 from app.strength.figures import Figures
 from app.strength.sampling import Condition, Progress, sampled_figures
 
-LISTING_LIMIT = 2_000_000
+LISTING_LIMIT = 400_000
+"""More would take hundreds of megabytes."""
 PROOF_WORK = 200_000_000
 RARELY_ACCEPTED = 0.05
 """Below this rate, samples are drawn under the rules, and not drawn first and then checked."""
