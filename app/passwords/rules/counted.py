@@ -1,11 +1,11 @@
 """The exact condition of a pipeline that only appends, once its case steps are folded in."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from app.passwords.budget import Budget, OverBudget
+from app.passwords.lazy import lazy
 from app.passwords.logarithms import NEVER, log2_sum
 from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes, Randomness
@@ -110,7 +110,7 @@ class Counted(Condition):
             return endings.walk(numbers[choices], randomness)
         return fill(self._layouts, choices, randomness)
 
-    @cached_property
+    @lazy
     def _unsettled(self) -> Rules:
         """The demands that the choice of layouts and slots has not already met."""
         rules = replace(self.rules, allowed=ANY, exclude=frozenset())

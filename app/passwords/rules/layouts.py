@@ -7,12 +7,12 @@ redraws. A layout's mass accounts for what its slots lost, which keeps the choic
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
 from app.passwords.budget import Budget, OverBudget
+from app.passwords.lazy import lazy
 from app.passwords.logarithms import log2_add, log2_sum
 from app.passwords.randomness import Randomness
 from app.passwords.rows import Floats, Indexes, Rows, empty, join, scatter
@@ -53,7 +53,7 @@ class Slot:
         log2_mass = log2_sum(table.log2_p[kept])
         return cls(Table(table.strings.subset(kept), table.log2_p[kept] - log2_mass), log2_mass)
 
-    @cached_property
+    @lazy
     def _urn(self) -> Urn:
         return Urn(self.table.log2_p)
 

@@ -2,9 +2,9 @@
 
 import string
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from app.errors import Invalid
+from app.passwords.lazy import lazy
 
 # Rules name only printable ASCII, so DEL can stand for every character above it.
 BEYOND_ASCII = 0x7F
@@ -62,12 +62,12 @@ class Rules:
         too_long = self.max_length is not None and shortest > self.max_length
         return longest >= self.min_length and not too_long
 
-    @cached_property
+    @lazy
     def for_parts(self) -> "Rules":
         """The demands that each part of a password must meet by itself."""
         return replace(self, min_length=0, required=())
 
-    @cached_property
+    @lazy
     def quotas(self) -> tuple[Quota, ...]:
         """Counts that are all met just when each `required` can have a character of its own.
 
