@@ -8,12 +8,13 @@ samples from a known device. Every other typist then plays the thief, and waits 
 
 import argparse
 import copy
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from app.keystrokes.model import Model
-from app.keystrokes.sample import Sample
+from app.keystrokes.sample import Sample, timings_of
 from app.keystrokes.training.importers import IMPORTERS
 from app.keystrokes.typist import Typist
 from tests.support.hands import samples_by_typist
@@ -27,11 +28,24 @@ SETS = [
 ]
 
 
-def gets_in(model, enrolled, tries):
+class ScoredAhead:
+    """The model's scores against one profile, made in one batch as that is many times quicker."""
+
+    def __init__(self, model, typist, samples):
+        [((_, input), profile)] = typist.profiles.items()
+        probes = np.array([timings_of(sample) for sample in samples])
+        scores = model.score(profile.samples, probes, input)
+        self.scores = {probe.tobytes(): score for probe, score in zip(probes, scores, strict=True)}
+
+    def score(self, enrolled, probes, input):
+        return [self.scores[probe.tobytes()] for probe in probes]
+
+
+def gets_in(scorer, enrolled, tries):
     typist, now = copy.deepcopy(enrolled), 0.0
     for sample in tries:
         now = typist.standing.locked_until(now) or now + 10
-        attempt = typist.verify(model, "password", sample, now=now, device_id="new")
+        attempt = typist.verify(scorer, "password", sample, now=now, device_id="new")
         if attempt.verdict.decision == "accept":
             return True
     return False
@@ -44,13 +58,11 @@ def measure(model, typists, enrol_from, try_from):
         enrolled = Typist()
         enrolled.enroll("password", own[enrol_from : enrol_from + 10], replace=False, now=0)
         enrolled.standing.note_device("known")
-        thieves += [
-            gets_in(model, enrolled, other[try_from : try_from + THIEF_TRIES])
-            for other in typists
-            if other is not own
-        ]
+        attacks = [other[try_from:][:THIEF_TRIES] for other in typists if other is not own]
+        scorer = ScoredAhead(model, enrolled, list(chain(own[try_from:], *attacks)))
+        thieves += [gets_in(scorer, enrolled, tries) for tries in attacks]
         starts = range(try_from, len(own) - OWNER_TRIES + 1, OWNER_TRIES)
-        owner = [gets_in(model, enrolled, own[at : at + OWNER_TRIES]) for at in starts]
+        owner = [gets_in(scorer, enrolled, own[at : at + OWNER_TRIES]) for at in starts]
         first_logins.append(owner[0])
         logins += owner
     return np.mean(thieves), np.mean(first_logins), np.mean(logins)

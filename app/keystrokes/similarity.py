@@ -56,6 +56,8 @@ def _distribution(values: Floats) -> list[float]:
 
 def _correlation(first: Floats, second: Floats) -> float:
     both = np.isfinite(first + second)
+    if not both.any():
+        return 0.0
     first, second = first[both] - first[both].mean(), second[both] - second[both].mean()
     # The constant keeps a typist whose holds all fall on one tick of the clock near zero.
     return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-6))

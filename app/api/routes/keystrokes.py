@@ -3,6 +3,7 @@
 import time
 from typing import Annotated
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Query, Request
 
 from app.api.dependencies import AdminCaller, Id, KeystrokesCaller, MaybeRetry
@@ -15,6 +16,9 @@ from app.errors import Conflict
 from app.services.typists import comparisons, enrollments, export, similar, users, verifications
 
 router = keyed_router("Keystrokes")
+
+# Work that may take seconds has threads of its own, so that it cannot take those of logins.
+_BULK = CapacityLimiter(2)
 
 
 @router.post("/users/{user}/enrollments", summary="Enrol samples", responses=documented(Conflict))
@@ -29,7 +33,7 @@ def enroll(
 
 
 @router.post("/users/{user}/verifications", summary="Verify a login's typing")
-def verify(
+async def verify(
     user: UserId,
     body: Annotated[verifications.VerificationRequest, examples(the_owner=VERIFICATION)],
     caller: KeystrokesCaller,
@@ -40,7 +44,10 @@ def verify(
 
     The example is accepted after the enrolment example, and is a replay if you send it twice.
     """
-    return verifications.verify(caller, request.state.model, user, body, retry, time.time())
+    # One trip to a thread: FastAPI would make a second to check the reply of a plain `def`.
+    return await to_thread.run_sync(
+        verifications.verify, caller, request.state.model, user, body, retry, time.time()
+    )
 
 
 @router.post(
@@ -59,13 +66,15 @@ def report_outcome(
 
 
 @router.post("/comparisons", summary="Score samples, and store nothing")
-def compare(
+async def compare(
     body: Annotated[comparisons.ComparisonRequest, examples(owner_and_stranger=COMPARISON)],
     _: KeystrokesCaller,
     request: Request,
 ) -> comparisons.Comparison:
     """Each probe gets the ratio that a verification against this enrolment would give."""
-    return comparisons.run_comparison(request.state.model, body)
+    return await to_thread.run_sync(
+        comparisons.run_comparison, request.state.model, body, limiter=_BULK
+    )
 
 
 @router.get("/users/{user}", summary="List a user's profiles")
@@ -90,17 +99,17 @@ def set_prior(
 
 
 @router.get("/users/{user}/similar", summary="Find the users who type most alike")
-def find_similar(
+async def find_similar(
     user: UserId, caller: AdminCaller, limit: Annotated[int, Query(ge=1, le=1000)] = 10
 ) -> similar.SimilarUsers:
     """Compares ready profiles on the same input, whatever the phrases. Needs the `admin` scope."""
-    return similar.find_similar(caller, user, limit)
+    return await to_thread.run_sync(similar.find_similar, caller, user, limit, limiter=_BULK)
 
 
 @router.get("/users/{user}/export", summary="Export everything held about a user")
-def export_user(user: UserId, caller: AdminCaller) -> export.Export:
+async def export_user(user: UserId, caller: AdminCaller) -> export.Export:
     """Needs the `admin` scope."""
-    return export.export_user(caller, user)
+    return await to_thread.run_sync(export.export_user, caller, user, limiter=_BULK)
 
 
 @router.delete("/users/{user}/profiles/{phrase}", summary="Forget a phrase", status_code=204)

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from app.keystrokes.sample import Sample, timings_of
+from app.keystrokes.similarity import similarities, summarise
+from app.keystrokes.training import similarity as training
+from app.keystrokes.training.table import Table, repeated
+from tests.support.hands import Hand, metronome
+
+
+def profile(samples):
+    return np.array([timings_of(Sample(**each)) for each in samples])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_summary_is_finite_with_missing_or_unvarying_timings():
+    sparse = profile(Hand(0, keys=11).samples(5))
+    sparse[:, 0, 1::2] = np.nan
+    for samples in (sparse, profile([metronome()] * 5)):
+        assert np.isfinite(summarise(samples)).all()
+
+
+def test_similarity_is_symmetric_and_one_only_for_the_same_summary():
+    summaries = np.array([summarise(profile(Hand(seed).samples(5))) for seed in range(4)])
+    matrix = np.array([similarities(summary, summaries) for summary in summaries])
+    np.testing.assert_allclose(matrix, matrix.T)
+    np.testing.assert_array_equal(matrix == 1, np.eye(4))
+
+
+def test_the_fitted_metric_ignores_what_varies_within_a_typist(monkeypatch):
+    monkeypatch.setattr(training, "STEPS", 20)
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(200, 1, 1, 15)) * ([1] * 5 + [0] * 10)
+    summaries = traits + rng.normal(size=(200, 2, 2, 15)) * ([0.05] * 5 + [10] * 10)
+    points = summaries[150:, :, 0] @ training.fit_metric(summaries[:150], rng)
+    distances = np.linalg.norm(points[:, None, 0] - points[None, :, 1], axis=-1)
+    np.testing.assert_array_equal(distances.argmin(axis=1), range(50))
+
+
+def test_a_made_up_phrase_keeps_each_hold_with_the_interval_that_followed_it():
+    keys = np.array([*"abc", "Backspace"] * 400, dtype=object)
+    down_ms = np.tile([9000.0, 100, 200, 300], 400).cumsum()
+    up_ms = down_ms + np.tile([10, 20, 30, 40], 400)
+    table = Table(repeated("a", 1600), np.ones(1600, int), keys, down_ms, up_ms)
+    assert not list(training.essays(table, held_out=False))
+    [essay] = training.essays(table, held_out=True)
+    phrase = essay.phrase(samples=5, keys=8, rng=np.random.default_rng(0))
+    pairs = zip(phrase[:, 0, :-1].ravel(), phrase[:, 1, 1:].ravel(), strict=True)
+    assert set(pairs) == {(10, 100), (20, 200)}
