@@ -14,6 +14,7 @@ from app import errors
 from app.api.problems import documented
 from app.services import keys
 from app.store import DatabaseDown, Store
+from app.store.engines import patience_s
 
 MAX_BODY_BYTES = 8 * 2**20
 DATABASE_DEADLINE_S = 3
@@ -73,6 +74,7 @@ class _KeyedRoute(APIRoute):
         handle, takes_json = super().get_route_handler(), self.body_field is not None
 
         async def admit_and_handle(request: Request) -> Response:
+            patience_s.set(DATABASE_DEADLINE_S)
             gate: Gate = request.state.gate
             request.state.key = await gate.admit(request.headers.get("authorization", ""))
             return await handle(_ReadRequest(request, await _read_body(request), takes_json))

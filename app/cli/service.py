@@ -71,7 +71,7 @@ def worker(
 
     if Settings().embedded:
         raise Invalid(
-            "A worker needs WATCHWORD_DATABASE_URL. On the embedded database, `serve` runs the jobs."
+            "A worker needs WATCHWORD_DATABASE_URL. On the embedded database, `serve` is one."
         )
     anyio.run(postgres.work, open_checked_store(), heartbeat_file)
 

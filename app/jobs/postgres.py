@@ -15,7 +15,6 @@ from app.jobs.chores import enforce_retention, repeat
 from app.jobs.pool import Lane
 from app.jobs.runner import AT_ONCE, run_estimate
 from app.store import Store, estimates
-from app.store.engines import postgres_url
 
 _TASK = "estimate"
 _SWEEP_EVERY_S = 5
@@ -41,8 +40,8 @@ async def work(store: Store, heartbeat_file: Path | None) -> None:
 
 async def _work_while_connected(store: Store, heartbeat_file: Path | None) -> None:
     await to_thread.run_sync(store.check)
-    url = postgres_url(store.settings).render_as_string(hide_password=False)
-    connector = procrastinate.PsycopgConnector(conninfo=url, min_size=1, max_size=4, timeout=5)
+    _, login = store.engine.dialect.create_connect_args(store.engine.url)
+    connector = procrastinate.PsycopgConnector(kwargs=login, min_size=1, max_size=4, timeout=5)
     queue, lane = procrastinate.App(connector=connector), Lane(AT_ONCE)
 
     @queue.task(name=_TASK)
