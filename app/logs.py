@@ -3,10 +3,9 @@
 import logging
 import sys
 import traceback
-from types import TracebackType
 
 import structlog
-from structlog.typing import Processor
+from structlog.typing import ExcInfo, Processor
 
 
 def configure(level: str) -> None:
@@ -31,8 +30,8 @@ def configure(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
 
 
-def _without_message(info: tuple[type[BaseException], BaseException, TracebackType | None]) -> str:
+def _without_message(exc_info: ExcInfo) -> str:
     # An exception's message may quote a password or a timing. Its type and its frames cannot.
-    kind, error, frames = info
+    kind, error, frames = exc_info
     remote_frames = getattr(error, "remote_frames", [])
     return "".join([*traceback.format_tb(frames), *remote_frames, kind.__name__])

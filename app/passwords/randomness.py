@@ -28,7 +28,7 @@ class Randomness:
         wanted = count * 256**size // (share * bound)
         raw = self._unsigned(size, wanted + wanted // 64 + 8)
         # Reject the top of the range, or small values would win more often.
-        values = raw[raw <= share * bound - 1][:count] // share
+        values: Indexes = raw[raw <= share * bound - 1][:count] // share
         if len(values) < count:
             return np.concatenate([values, self.below(bound, count - len(values))])
         return values
@@ -37,7 +37,7 @@ class Randomness:
         """A uniform integer below each of `bounds`, which lie between 1 and 2**32."""
         limits = bounds.astype(np.int64)
         size = 2 if limits.max(initial=0) <= 1 << 12 else 4
-        values = self._unsigned(size, len(limits)) // (256**size // limits)
+        values: Indexes = self._unsigned(size, len(limits)) // (256**size // limits)
         if (refused := values >= limits).any():
             values[refused] = self.below_each(limits[refused])
         return values

@@ -1,7 +1,7 @@
 """A table of distinct strings: the words or phrases that a step chooses from."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from app.passwords.lazy import lazy
-from app.passwords.rows import Indexes, Rows, batch_size, characters, narrow
+from app.passwords.rows import Indexes, Rows, batch_size, characters, narrow, translate
 
 MATRIX_CELLS = 1 << 23
 """Up to this size a table is also kept as a padded matrix, from which rows are quickest to take."""
@@ -37,8 +37,8 @@ class Strings:
     @classmethod
     def end_to_end(cls, codes: Rows, lengths: NDArray[np.int32]) -> "Strings":
         """Strings of the given lengths that follow one another in `codes`."""
-        digest = hashlib.sha256(lengths)
-        digest.update(codes)
+        digest = hashlib.sha256(lengths.data)
+        digest.update(codes.data)
         return cls(codes, np.cumsum(lengths, dtype=np.int32) - lengths, lengths, digest.hexdigest())
 
     def subset(self, indexes: Indexes) -> "Strings":
@@ -76,6 +76,13 @@ class Strings:
         size = batch_size(self.longest)
         for start in range(0, len(order), size):
             yield order[start : start + size], self._cut(order[start : start + size])
+
+    def occurrences(self, wanted: Container[str]) -> Indexes:
+        """How many of each string's characters are among the wanted ones."""
+        counts = np.zeros(len(self), dtype=np.int32)
+        for indexes, rows in self.batches():
+            counts[indexes] = translate(rows, wanted.__contains__).sum(axis=1)
+        return counts
 
     def _cut(self, indexes: Indexes) -> Rows:
         lengths = self.lengths[indexes].astype(np.int16)

@@ -97,7 +97,7 @@ class _AppUploads:
             return None
         query = select(uploads.c.id).where(_of(self.caller, kind), uploads.c.id == id)
         with self.caller.store.reading() as connection:
-            return connection.scalar(query)
+            return id if connection.scalar(query) else None
 
     def content(self, kind: Kind, id: str) -> bytes:
         query = select(uploads.c.content).where(_of(self.caller, kind), uploads.c.id == id)

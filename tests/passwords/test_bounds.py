@@ -63,6 +63,7 @@ def test_listing_gives_up_on_a_large_pipeline():
         ([{"type": "words", "n_min": 5, "n_max": 8}], 5 * WORD_BITS + 2),
         ([{"type": "words", "words": ["a", "A", "a", "b"], "n": 100}], 100 * math.log2(3)),
         ([{"type": "words", "words": ["a", "A", "b", "c"], "n": 100}, case("upper")], 100),
+        ([SIX_WORDS, case("random_case")], 6 * (WORD_BITS + 3)),
         ([{"type": "letters", "n": 20}, case("lower")], 20 * math.log2(26)),
         ([{"type": "letters", "n": 20, "upper": False}, case("random_case")], 20 * math.log2(52)),
         ([{"type": "letters", "n": 20}, {"type": "alpha_defects", "n": 3}], 20 * math.log2(52)),
@@ -77,7 +78,7 @@ def test_the_bound_is_the_true_figure_for_everyday_pipelines(steps, bits):
     [
         [{"type": "symbol_defects"}],
         [{"type": "alpha_defects", "n": 2}, case("camel_case")],
-        [case("random_case")],
+        [case("random_case"), {"type": "alpha_defects"}],
     ],
 )
 def test_a_step_that_only_adds_variety_costs_under_a_bit_of_proof(rest):

@@ -121,3 +121,10 @@ def test_progress_can_cancel_a_measurement():
 
     with pytest.raises(KeyboardInterrupt):
         measure_pipeline(Pipeline.parse(HIDDEN), cancel)
+
+
+def test_the_likeliest_password_is_found_among_words_that_a_defect_cannot_touch():
+    words = ["dry", *(f"{first}aeio{last}" for first in "bcdfg" for last in "hjklm")]
+    figures = sampled([{"type": "words", "words": words, "n": 12}, {"type": "alpha_defects"}], 300)
+    bounds = figures.min_entropy.low, figures.min_entropy.high
+    assert bounds == pytest.approx([12 * math.log2(26)] * 2)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -119,7 +120,17 @@ class RandomCase(Rewriting[None], Fold):
             return rewritten(form, self, budget)
 
     def table(self, table: Table, state: Hashable, budget: Budget) -> Form:
-        return rewritten(table, self, budget)
+        cased = table.outline.alphabet & changeable()
+        if any(upper(lower(c)) != upper(c) or lower(upper(c)) != lower(c) for c in cased):
+            return rewritten(table, self, budget)
+        # The case that a letter had is forgotten, and each lower-case string has its own outputs.
+        lowered = Style("lower").table(table, state, budget)
+        coins = lowered.strings.occurrences(self.changes(lowered.outline.alphabet))
+        peak = float((lowered.log2_p - coins).max())
+        form = rewritten(lowered, self, budget)
+        if not isinstance(form, Rewritten):
+            return form
+        return replace(form, outline=replace(form.outline, log2_peak=peak).tightened())
 
     def rewritten(self, form: Rewritten, folder: Folder) -> Form:
         return rewritten(form, self, folder.budget)

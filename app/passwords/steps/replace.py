@@ -120,7 +120,7 @@ class Replace(Rewriting[Tally]):
             for end in self.targets[source]:
                 shares[end] += Fraction(1, len(self.targets[source]))
         most = min(self.most, before.longest)
-        bits = most * math.log2(max([1, *shares.values()]))
+        bits = most * math.log2(max([Fraction(1), *shares.values()]))
         if any(end in before.alphabet and end not in self.targets for end in shares):
             bits += _log2_choices(before.longest, most, 1)
         return bits
@@ -148,6 +148,8 @@ class Replace(Rewriting[Tally]):
         numbers = self._number(partial.rows)
         candidates = (numbers != 0) & (np.arange(numbers.shape[1]) >= partial.start[:, None])
         if partial.left > 1:
+            # These arrays stay alive while the later replacements are made.
+            budget.spend(8 * numbers.size)
             candidates &= np.cumsum(candidates[:, ::-1], axis=1)[:, ::-1] >= partial.left
         owners, columns = np.nonzero(candidates)
         chosen = numbers[owners, columns]

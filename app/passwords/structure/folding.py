@@ -52,7 +52,7 @@ class Deterministic(Fold):
     @abstractmethod
     def change(self, rows: Rows, state: Hashable) -> Rows: ...
 
-    def table(self, table: Table, state: Hashable, budget: Budget) -> Form:
+    def table(self, table: Table, state: Hashable, budget: Budget) -> Table:
         budget.spend(int(table.strings.lengths.sum()) + 16 * len(table.strings))
         if len(table.strings) > SMALL:
             return _mapped(table, self, state)
