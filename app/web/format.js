@@ -11,11 +11,13 @@ const UNITS_S = [
 ];
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
+/** @type {Intl.NumberFormatOptions} */
+const TWO_FIGURES = { maximumSignificantDigits: 2, roundingMode: "floor" };
+const inDigits = new Intl.NumberFormat("en", TWO_FIGURES);
 const inWords = new Intl.NumberFormat("en", {
+  ...TWO_FIGURES,
   notation: "compact",
   compactDisplay: "long",
-  maximumSignificantDigits: 2,
-  roundingMode: "floor",
 });
 
 /**
@@ -34,17 +36,23 @@ export function floorBits(bits, decimals = 1) {
  */
 export function magnitude(bits) {
   const digits = bits * Math.log10(2);
-  if (digits < 15) return inWords.format(2 ** bits * (1 + 1e-9));
+  if (digits < 15) return (digits < 6 ? inDigits : inWords).format(2 ** bits * (1 + 1e-9));
   return `10${String(Math.floor(digits)).replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;
 }
 
-/** @param {number} seconds */
-export function duration(seconds) {
-  const unit = UNITS_S.find(([, length]) => seconds >= length);
+/** @param {number} log10Seconds */
+export function duration(log10Seconds) {
+  const unit = UNITS_S.find(([, length]) => log10Seconds >= Math.log10(length));
   if (!unit) return "under a second";
   const [name, length] = unit;
-  const count = Math.floor(seconds / length);
-  return `${magnitude(Math.log2(count))} ${name}${count === 1 ? "" : "s"}`;
+  const count = magnitude(log10Seconds * Math.log2(10) - Math.log2(length));
+  return `${count} ${name}${count === "1" ? "" : "s"}`;
+}
+
+/** @param {number} perSecond */
+export function rate(perSecond) {
+  if (perSecond < 1) return `${magnitude(Math.log2(perSecond * 3600))} an hour`;
+  return `${magnitude(Math.log2(perSecond))} a second`;
 }
 
 /**

@@ -9,11 +9,13 @@ import { assign, fieldControls, numberIn, prose } from "./fields.js";
  * A step's fields on one line.
  * @param {Step} step
  */
-function digest({ type, options, weights, ...fields }) {
+function digest({ type, options, weights, n, n_min, n_max, ...fields }) {
   if (options) return `one of ${options.length}`;
-  return Object.entries(fields)
-    .map(([name, value]) => `${name} ${JSON.stringify(value)}`)
-    .join("  ");
+  const count = n_min === undefined ? n : `${n_min}–${n_max}`;
+  const values = Object.entries(fields).map(([name, value]) =>
+    typeof value === "boolean" ? `${name}: ${value}` : JSON.stringify(value),
+  );
+  return (count === undefined ? values : [`×${count}`, ...values]).join(" ");
 }
 
 export class Builder {
@@ -68,7 +70,7 @@ export class Builder {
       { class: "mono", "aria-label": `Step to add to ${place}` },
       ...types,
     );
-    const label = { id: `${place}-add`, "aria-label": `Add step to ${place}` };
+    const label = { id: `${place}-add`, class: "quiet", "aria-label": `Add step to ${place}` };
     const add = button(label, "Add step", () => {
       const step = structuredClone(this.#catalog.get(menu.value)?.example);
       if (!step) return;
@@ -165,7 +167,7 @@ export class Builder {
       );
     });
 
-    const label = { id: `${place}-option`, class: "link", "aria-label": `Add option to ${place}` };
+    const label = { id: `${place}-option`, class: "quiet", "aria-label": `Add option to ${place}` };
     const add = button(label, "Add option", () => {
       weights.push(html("input"));
       storeWeights();

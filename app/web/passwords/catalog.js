@@ -35,10 +35,12 @@ export function readCatalog(openapi, suggestions) {
   });
 
   /** @type {(schema: Schema) => StepKind} */
-  const readKind = ({ description, examples, properties: { type, ...properties } }) => ({
+  const readKind = ({ description, examples, required, properties: { type, ...properties } }) => ({
     help: description.split("\n\n")[0],
     example: examples[0],
-    fields: Object.entries(properties).map(readField),
+    fields: Object.entries(properties)
+      .map(readField)
+      .sort((a, b) => required.includes(b.name) - required.includes(a.name)),
   });
 
   const request = openapi.paths["/v1/passwords"].post.requestBody.content["application/json"];

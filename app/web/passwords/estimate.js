@@ -2,8 +2,8 @@
 
 import { call, Latest, Problem, send } from "../api.js";
 import { curlDrawer } from "../curl.js";
-import { announce, byId } from "../dom.js";
-import { estimateFigures } from "./figures.js";
+import { announce, byId, html } from "../dom.js";
+import { collisions, estimateFigures } from "./figures.js";
 
 const PATH = "v1/estimates";
 const POLL_MS = 300;
@@ -19,13 +19,16 @@ const measurement = new Latest();
 
 /** @type {object | null} */
 let recipe = null;
-let plotUrl = "";
+let plotPath = "";
+/** @type {string[]} */
+const blobUrls = [];
 
 const request = () => ({ ...recipe, samples: Number(samplesMenu.value) });
 
 /** @param {"idle" | "running" | "finished"} stage */
 function setStage(stage) {
   byId("estimate-hint", HTMLElement).hidden = stage !== "idle";
+  byId("plot-card", HTMLElement).hidden = stage !== "finished";
   running.hidden = stage !== "running";
   measureButton.textContent = stage === "running" ? "Cancel" : "Measure";
 }
@@ -55,14 +58,32 @@ async function finishedJob(signal) {
   return job;
 }
 
+/**
+ * A link to the service would not carry the key, so the plot is fetched and kept in the page.
+ * @param {string} path
+ * @param {AbortSignal} signal
+ */
+async function blobUrl(path, signal) {
+  const url = URL.createObjectURL(await (await send("GET", path, { signal })).blob());
+  blobUrls.push(url);
+  return url;
+}
+
+/** @param {AbortSignal} signal */
+async function download(signal) {
+  html("a", { href: await blobUrl(plotPath, signal), download: "strength.svg" }).click();
+}
+
 /** @param {AbortSignal} signal */
 async function measure(signal) {
   showProgress({ status: "queued", progress: 0 });
   setStage("running");
   const job = await finishedJob(signal);
-  const plot = await send("GET", `${PATH}/${job.id}/plot.svg`, { signal });
-  plotUrl = URL.createObjectURL(await plot.blob());
-  result.replaceChildren(...estimateFigures(job.result, plotUrl));
+  showProgress(job);
+  result.replaceChildren(...estimateFigures(job.result));
+  plotPath = `${PATH}/${job.id}/plot.svg`;
+  byId("plot", HTMLImageElement).src = await blobUrl(`${plotPath}?summary=false`, signal);
+  byId("collisions", HTMLElement).textContent = collisions(job.result);
   setStage("finished");
   announce("The strength is measured.");
 }
@@ -70,7 +91,7 @@ async function measure(signal) {
 /** @param {string} message */
 function reset(message = "") {
   measurement.abort();
-  URL.revokeObjectURL(plotUrl);
+  for (const url of blobUrls.splice(0)) URL.revokeObjectURL(url);
   result.replaceChildren();
   problem.textContent = message;
   setStage("idle");
@@ -93,5 +114,8 @@ measureButton.addEventListener("click", () => {
   reset();
   if (cancelling) announce("Cancelled.");
   else measurement.run(measure, reset);
+});
+byId("download", HTMLButtonElement).addEventListener("click", () => {
+  measurement.run(download, (message) => (problem.textContent = message));
 });
 samplesMenu.addEventListener("change", () => showCurl(recipe && request()));

@@ -125,17 +125,16 @@ function labelled(field, step, place) {
 
 /**
  * `n`, `n_min` and `n_max` as one range, as a step takes either the first or the other two.
- * @param {Field} field The step's `n`.
  * @param {Step} step
  * @param {string} place
  */
-function countRange({ schema }, step, place) {
+function countRange(step, place) {
   const [least, most] = ["n_min", "n_max"].map((name) =>
     html("input", {
       type: "number",
       min: 0,
       "aria-label": name,
-      value: step[name] ?? step.n ?? schema.default ?? undefined,
+      value: step[name] ?? step.n ?? undefined,
     }),
   );
   const places = COUNT_FIELDS.map((name) => `${place}.${name}`).join(" ");
@@ -144,7 +143,7 @@ function countRange({ schema }, step, place) {
     { class: "field", "data-place": places },
     html("span", { class: "label mono" }, "n"),
     html("div", { class: "range" }, least, "to", most),
-    html("p", { class: "hint" }, ...prose(schema.description ?? "")),
+    html("p", { class: "hint" }, "How many: from the fewest to the most."),
   );
   range.addEventListener("input", () => {
     const low = numberIn(least) ?? numberIn(most);
@@ -171,7 +170,7 @@ export function prose(description) {
  */
 export function fieldControls(fields, step, place) {
   return fields.flatMap((field) => {
-    if (field.name === "n") return [countRange(field, step, place)];
+    if (field.name === "n") return [countRange(step, place)];
     return COUNT_FIELDS.includes(field.name) ? [] : [labelled(field, step, place)];
   });
 }

@@ -1,17 +1,17 @@
-// An estimate's result: the four entropies, the crack times, and the plot.
+// An estimate's result: the four entropies, the crack times and the collisions.
 
 import { html } from "../dom.js";
-import { duration, floorBits, magnitude } from "../format.js";
+import { duration, floorBits, rate } from "../format.js";
 
 /** @typedef {{value: number, low: number, high: number, exact: boolean}} Bits */
-/** @typedef {{attacker: string, guesses_per_second: number, median_seconds: number}} CrackTime */
+/** @typedef {{attacker: string, guesses_per_second: number, log10_median_seconds: number}} CrackTime */
 /** @typedef {Record<string, any>} Estimate */
 
 const FIGURES = [
-  ["min_entropy_bits", "Min-entropy", "against the best first guess"],
-  ["collision_bits", "Collision", "until two users share one"],
-  ["shannon_bits", "Shannon", "on average"],
-  ["count_bits", "Count", "of distinct passwords"],
+  ["min_entropy_bits", "Min-entropy", "the likeliest password"],
+  ["collision_bits", "Collision", "two draws agreeing"],
+  ["shannon_bits", "Shannon", "the average password"],
+  ["count_bits", "Count", "all distinct passwords"],
 ];
 
 /**
@@ -36,7 +36,7 @@ function entropies(estimate) {
       html("dt", {}, name),
       html("dd", { class: "figure" }, ...value),
       html("dd", { class: "hint" }, meaning),
-      html("dd", { class: "hint" }, bits ? certainty(field, bits) : estimate.missing[field]),
+      html("dd", { class: "certainty" }, bits ? certainty(field, bits) : estimate.missing[field]),
     );
   });
   return html("dl", { class: "entropies" }, ...tiles);
@@ -44,14 +44,14 @@ function entropies(estimate) {
 
 /** @param {CrackTime[]} times */
 function crackTimes(times) {
-  const headings = ["Attacker", "Guesses a second", "Even odds after"];
-  const rows = times.map(({ attacker, guesses_per_second: rate, median_seconds: seconds }) =>
+  const headings = ["Attacker", "Guesses", "Even odds after"];
+  const rows = times.map((time) =>
     html(
       "tr",
       {},
-      html("th", { scope: "row" }, attacker),
-      html("td", {}, magnitude(Math.log2(rate))),
-      html("td", {}, duration(seconds)),
+      html("th", { scope: "row" }, time.attacker),
+      html("td", {}, rate(time.guesses_per_second)),
+      html("td", {}, duration(time.log10_median_seconds)),
     ),
   );
   return html(
@@ -66,8 +66,13 @@ function crackTimes(times) {
   );
 }
 
-/** @param {Estimate} estimate */
-function collisions({ occupancy: { samples, distinct, median_bits: median, low_bits: low } }) {
+/**
+ * What the plot's first chart shows, in words.
+ * @param {Estimate} estimate
+ */
+export function collisions({
+  occupancy: { samples, distinct, median_bits: median, low_bits: low },
+}) {
   const repeats = (samples - distinct).toLocaleString("en");
   const draws = `${samples.toLocaleString("en")} draws`;
   return median === null
@@ -75,23 +80,10 @@ function collisions({ occupancy: { samples, distinct, median_bits: median, low_b
     : `${repeats} of ${draws} repeated, which by itself suggests ${floorBits(median)} bits.`;
 }
 
-/**
- * @param {Estimate} estimate
- * @param {string} plotUrl
- */
-export function estimateFigures(estimate, plotUrl) {
-  const alt = "The posterior over the number of passwords, and the guessing curve.";
-  const download = html("a", { href: plotUrl, download: "strength.svg" }, "Download the plot");
-  const plot = html(
-    "figure",
-    { class: "plot" },
-    html(
-      "div",
-      { tabindex: 0, role: "group", "aria-label": "Plot" },
-      html("img", { src: plotUrl, alt }),
-    ),
-    html("figcaption", { class: "hint" }, collisions(estimate), " ", download),
-  );
-  const times = estimate.crack_times.length ? [crackTimes(estimate.crack_times)] : [];
-  return [entropies(estimate), ...times, plot];
+/** @param {Estimate} estimate */
+export function estimateFigures(estimate) {
+  const times = estimate.crack_times.length
+    ? crackTimes(estimate.crack_times)
+    : html("p", { class: "hint" }, `No crack times: ${estimate.missing.crack_times}`);
+  return [entropies(estimate), times];
 }

@@ -6,7 +6,7 @@ import { Builder } from "./builder.js";
 import { numberIn } from "./fields.js";
 
 /** @import { Catalog, Step } from "./catalog.js" */
-/** @typedef {{name: string, pipeline: Step[], available: boolean}} Preset */
+/** @typedef {{name: string, pipeline: Step[]}} Preset */
 /** @typedef {{label: string, hint: string, preset?: Preset}} Choice */
 
 /** @type {Choice} */
@@ -39,7 +39,7 @@ let jsonProblem = "";
 /** @type {Builder | undefined} */
 let builder;
 
-/** Fires `change` when the recipe has changed. */
+/** Fires `change` when the recipe has changed, and `toggle` between the steps and the JSON. */
 export const recipeEvents = new EventTarget();
 
 const changed = () => recipeEvents.dispatchEvent(new Event("change"));
@@ -96,7 +96,7 @@ function toggleJson() {
   jsonView.hidden = !asJson;
   stepsView.hidden = asJson;
   renderSteps();
-  recipeEvents.dispatchEvent(new Event("redrawn"));
+  recipeEvents.dispatchEvent(new Event("toggle"));
 }
 
 /**
@@ -114,7 +114,8 @@ export function setUpRecipe(presets, catalog) {
     ]),
   );
   byId("presets", HTMLElement).replaceChildren(...chips.values());
-  choose(choice === CUSTOM ? CUSTOM : AUTOMATIC);
+  markChoice(choice === CUSTOM ? CUSTOM : AUTOMATIC);
+  renderSteps();
 }
 
 /**

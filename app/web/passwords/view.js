@@ -26,6 +26,7 @@ const showCurl = curlDrawer(byId("batch-curl", HTMLElement), PATH);
 const drawing = new Latest();
 
 let pause = 0;
+let formIsLoaded = false;
 
 /** @param {string} message */
 function showProblem(message) {
@@ -46,7 +47,25 @@ function showProblem(message) {
 }
 
 /** @param {AbortSignal} signal */
+async function loadForm(signal) {
+  const paths = ["openapi.json", "v1/presets", "v1/wordlists", "v1/corpora", "v1/texts"];
+  const [openapi, { presets }, { builtin, wordlists }, { corpora }, { texts }] = await Promise.all(
+    paths.map((path) => call("GET", path, { signal })),
+  );
+  /** @type {(items: Record<string, string>[], field: string) => string[]} */
+  const each = (items, field) => items.map((item) => item[field]);
+  const suggestions = {
+    list: each([...builtin, ...wordlists], "id"),
+    corpus: each(corpora, "name"),
+    text_id: each(texts, "id"),
+  };
+  setUpRecipe(presets, readCatalog(openapi, suggestions));
+  formIsLoaded = true;
+}
+
+/** @param {AbortSignal} signal */
 async function drawBatch(signal) {
+  if (!formIsLoaded) await loadForm(signal);
   const recipe = readRecipe();
   const body = { ...recipe, count: Number(countMenu.value) };
   const batch = await call("POST", PATH, { body, signal });
@@ -65,26 +84,10 @@ function draw() {
   drawing.run(drawBatch, showProblem);
 }
 
-/** @param {AbortSignal} signal */
-async function load(signal) {
-  const paths = ["openapi.json", "v1/presets", "v1/wordlists", "v1/corpora", "v1/texts"];
-  const [openapi, { presets }, { builtin, wordlists }, { corpora }, { texts }] = await Promise.all(
-    paths.map((path) => call("GET", path, { signal })),
-  );
-  /** @type {(items: Record<string, string>[], field: string) => string[]} */
-  const each = (items, field) => items.map((item) => item[field]);
-  const suggestions = {
-    list: each([...builtin, ...wordlists], "id"),
-    corpus: each(corpora, "name"),
-    text_id: each(texts, "id"),
-  };
-  setUpRecipe(presets, readCatalog(openapi, suggestions));
-}
-
-/** Fetches the presets and the kinds of step, and draws the first passwords. */
+/** Starts with a new key, whose app has word lists and texts of its own. */
 export function loadPasswords() {
-  card.ariaBusy = "true";
-  drawing.run(load, showProblem);
+  formIsLoaded = false;
+  draw();
 }
 
 recipeEvents.addEventListener("change", () => {
@@ -94,6 +97,7 @@ recipeEvents.addEventListener("change", () => {
   clearTimeout(pause);
   pause = setTimeout(draw, TYPING_PAUSE_MS);
 });
-recipeEvents.addEventListener("redrawn", () => problem.hasChildNodes() && draw());
+// A problem has to find its place again in the other view.
+recipeEvents.addEventListener("toggle", () => problem.hasChildNodes() && draw());
 byId("draw", HTMLButtonElement).addEventListener("click", draw);
 countMenu.addEventListener("change", draw);

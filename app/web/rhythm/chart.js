@@ -11,7 +11,7 @@ import { holds, intervals, known, length, median, presses, typical } from "./tim
 const AXIS_WIDTH = 34;
 const TITLE_HEIGHT = 28;
 const ROW_HEIGHT = 19;
-const NARROWEST_LETTERED_PRESS = 8;
+const LETTER_WIDTH = 8;
 
 const ROWS_SHOWN = 5;
 
@@ -81,7 +81,7 @@ function profile(name, measure, { phrase, enrollment, attempt }, width, height) 
       svg("line", { class: "grid", x1: AXIS_WIDTH, x2: width, y1: y(ms), y2: y(ms) }),
       svg("text", { class: "tick end", x: AXIS_WIDTH - 6, y: y(ms) + 4 }, String(ms)),
     ]),
-    ...letters(phrase).map((letter, index) =>
+    ...(keyWidth < LETTER_WIDTH ? [] : letters(phrase)).map((letter, index) =>
       svg("text", { class: "letter", x: x(index), y: floorY + 17 }, letter),
     ),
     ...owner.map((series) => line(series, "owner faint")),
@@ -102,14 +102,14 @@ function roll({ phrase, enrollment, attempt }, width) {
   if (attempt) rows.push({ sample: attempt, style: "attempt" });
   const longest = Math.max(1, ...rows.map(({ sample }) => length(sample)));
   const pixelsPerMs = (width - AXIS_WIDTH - 4) / longest;
-  const names = letters(phrase);
+  const names = [...phrase];
 
   const drawn = rows.map(({ sample, style }, row) => {
     const bars = presses(sample).flatMap(({ from, to }, index) => {
       const x = AXIS_WIDTH + from * pixelsPerMs;
       const barWidth = Math.max(2, (to - from) * pixelsPerMs);
       const bar = svg("rect", { class: style, x, width: barWidth, height: ROW_HEIGHT - 4, rx: 3 });
-      if (barWidth < NARROWEST_LETTERED_PRESS) return [bar];
+      if (barWidth < LETTER_WIDTH) return [bar];
       return [bar, svg("text", { class: "press", x: x + barWidth / 2, y: 11 }, names[index])];
     });
     const time = svg("text", { class: "tick", y: 11 }, seconds(length(sample)));
@@ -147,8 +147,8 @@ export function drawRhythm(container, typings) {
   const width = container.clientWidth;
   container.ariaLabel = summary(typings);
   container.replaceChildren(
-    profile("Time since the previous key, in ms", intervals, typings, width, 170),
-    profile("Time held down, in ms", holds, typings, width, 125),
+    profile("Time since the previous key, in ms", intervals, typings, width, 215),
+    profile("Time held down, in ms", holds, typings, width, 150),
     roll(typings, width),
   );
 }

@@ -10,10 +10,10 @@ const SCALE_TICKS = [0.01, 0.1, 0.5, 0.9, 0.99];
 const SCALE_END = 7;
 
 const WORDING = {
-  waiting: ["No attempt yet", "The verdict on an attempt appears here."],
+  waiting: ["No verdict yet", "It takes your rhythm, and then an attempt."],
   inconclusive: [
     "Not scored",
-    "That typing was too broken, or too like a replay or a machine. A login would ask for another factor.",
+    "Too many timings are missing, or they look machine-made. A login would ask for another factor.",
   ],
   accept: ["That looks like you", "A login would go through."],
   reject: ["That may not be you", "A login would ask for another factor."],
@@ -45,8 +45,7 @@ function oddsScale(logRatio) {
     { width: "100%", height: 64 },
     svg("rect", { class: "zone attempt", width: "50%", y: 22, height: 20 }),
     svg("rect", { class: "zone owner", x: "50%", width: "50%", y: 22, height: 20 }),
-    svg("text", { class: "tick", y: 14 }, "Ask for another factor"),
-    svg("text", { class: "tick end", x: "100%", y: 14 }, "Accept"),
+    svg("text", { class: "tick middle", x: from, y: 15 }, "Prior"),
     ...SCALE_TICKS.map((tick) =>
       svg("text", { class: "tick middle", x: x(logit(tick)), y: 58 }, percent(tick)),
     ),
@@ -81,7 +80,7 @@ function figures(logRatio) {
   const times = magnitude(Math.abs(logRatio) / Math.LN2);
   const [sign, likelier] = logRatio >= 0 ? ["×", "you"] : ["÷", "someone else"];
   return {
-    "evidence-value": `${sign} ${times}`,
+    "evidence-value": `Odds ${sign} ${times}`,
     "evidence-text":
       `This typing is ${times} times as likely from ${likelier}. ` +
       `Log-likelihood ratio ${logRatio.toFixed(2)}.`,
@@ -103,7 +102,7 @@ export function showVerdict(logRatio) {
     ...figures(logRatio),
   };
   for (const [id, text] of Object.entries(texts)) byId(id, HTMLElement).textContent = text;
-  byId("verdict", HTMLElement).dataset.decision = decision;
+  byId("rhythm-view", HTMLElement).dataset.decision = decision;
   byId("odds-scale", HTMLElement).replaceChildren(oddsScale(logRatio));
 
   const result =

@@ -78,7 +78,7 @@ function renderChart() {
 
 function renderAttempts() {
   const chips = logRatios.map((logRatio, index) => {
-    const label = `${index + 1}: ${logRatio === null ? "not scored" : percent(posterior(logRatio))}`;
+    const label = `Try ${index + 1}: ${logRatio === null ? "not scored" : percent(posterior(logRatio))}`;
     return chip({ name: "attempt", checked: index === shownAttempt }, label, () => {
       shownAttempt = index;
       renderChart();
