@@ -69,5 +69,10 @@ def install(api: FastAPI) -> None:
         return problem(422, explain(found, error.body))
 
     @api.exception_handler(HTTPException)
-    async def refuse_request(_: Request, error: HTTPException) -> Response:
-        return problem(error.status_code, error.detail, dict(error.headers or {}))
+    async def refuse_request(request: Request, error: HTTPException) -> Response:
+        headers = dict(error.headers or {})
+        path = getattr(request.scope.get("route"), "path", None)
+        # The router names the methods of only the first route with this path.
+        if "Allow" in headers and (methods := api.openapi()["paths"].get(path)):
+            headers["Allow"] = ", ".join(sorted(methods)).upper()
+        return problem(error.status_code, error.detail, headers)

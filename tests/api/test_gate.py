@@ -83,7 +83,8 @@ def test_json_sent_as_a_form_names_the_missing_header(api):
 
 def test_unknown_routes_and_methods_are_problems_too(api):
     detail(api.get("/v1/nothing"), 404)
-    detail(api.get("/v1/passwords"), 405)
+    detail(reply := api.post("/v1/recipes/staff"), 405)
+    assert reply.headers["allow"] == "DELETE, GET, PUT"
 
 
 def test_a_keys_allowance_starts_afresh_each_minute(site):

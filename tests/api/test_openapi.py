@@ -3,11 +3,13 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 
 from tests.support.requests import ended
 
+SCHEMATHESIS_SETTINGS = Path(__file__).parents[2] / "schemathesis.toml"
 METHODS_IN_ORDER = ["put", "post", "get", "delete"]
 
 
@@ -56,11 +58,10 @@ def test_schemathesis_finds_nothing(site):
     server = site.start()
     result = subprocess.run(
         [
-            *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
+            *(sys.executable, "-m", "schemathesis.cli", "--config-file", SCHEMATHESIS_SETTINGS),
+            *("run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {server.new_key()}"),
             *("--seed", "1", "--max-examples", "15", "--generation-database", "none"),
-            # A recipe can fit the schema and still be impossible, which is rightly a 422.
-            *("--checks", "all", "--exclude-checks", "positive_data_acceptance"),
         ],
         cwd=site.folder,
         capture_output=True,
