@@ -1,6 +1,7 @@
 """From the network's score to evidence: the ratio of two normals, the owners' and the others'."""
 
 import math
+from bisect import bisect_right
 from itertools import groupby
 from typing import Annotated, Self
 
@@ -99,6 +100,8 @@ def _blend(grid: list[Normals], enrolled: int, keys: int) -> list[tuple[Normals,
 
 def _shares(value: int, points: list[int]) -> list[tuple[int, float]]:
     """Interpolates on a log scale. Past either end, the network's own sense of scale takes over."""
-    position = float(np.interp(math.log(value), np.log(points), range(len(points))))
-    below, beyond = int(position), position % 1
-    return [(below, 1 - beyond), (below + 1, beyond)] if beyond else [(below, 1.0)]
+    above = bisect_right(points, value)
+    if above in (0, len(points)):
+        return [(max(above - 1, 0), 1.0)]
+    share = math.log(value / points[above - 1]) / math.log(points[above] / points[above - 1])
+    return [(above - 1, 1 - share), (above, share)]

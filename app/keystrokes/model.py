@@ -45,7 +45,7 @@ class Model:
             raise Invalid(f"{folder / CALIBRATION_FILE}: {place}{first['msg']}") from None
         if hashlib.sha256(weights).hexdigest() != calibration.weights_sha256:
             raise Invalid(
-                f"{folder / WEIGHTS_FILE} is damaged, or is not what {CALIBRATION_FILE} was fitted to"
+                f"{folder / WEIGHTS_FILE} is damaged, or {CALIBRATION_FILE} is for other weights"
             )
         # A score is too small to share out, and requests already run side by side.
         torch.set_num_threads(1)
@@ -72,7 +72,7 @@ class Model:
     def score(self, enrolled: Timings, probes: Timings, input: Input) -> Scores:
         """The natural log of each probe's likelihood ratio.
 
-        Both arrays are `[sample, 2, key]`, stacked from `timings_of`; the enrolment is oldest first.
+        Both arrays are `[sample, 2, key]`, stacked from `timings_of`, oldest sample first.
         """
         scores = self.network.score(enrolled, probes)
         return self.calibration.log_likelihood_ratios(

@@ -1,0 +1,50 @@
+"""Timings that someone with the password can send without ever having seen its owner type."""
+
+import numpy as np
+
+from app.keystrokes.features import HOLD, INTERVAL
+from app.keystrokes.sample import Timings
+
+# The least and the most hold, then the least and the most interval, in ms.
+RANGES_MS = np.array(
+    [
+        [(10, 300), (10, 1000)],
+        [(30, 200), (50, 500)],
+        [(50, 150), (80, 400)],
+        [(60, 120), (100, 300)],
+        [(20, 500), (20, 500)],
+    ]
+)
+
+
+def random_timings(count: int, keys: int, rng: np.random.Generator) -> Timings:
+    """`[count, 2, key]`, uniform in each of `RANGES_MS` in turn."""
+    ranges_ms = RANGES_MS[np.arange(count) % len(RANGES_MS)]
+    timings = rng.uniform(ranges_ms[..., :1], ranges_ms[..., 1:], (count, 2, keys))
+    timings[:, INTERVAL, 0] = np.nan
+    return timings.astype(np.float32)
+
+
+def median_timings(samples: Timings) -> Timings:
+    """`[1, 2, key]`: the median of each timing over other people's samples."""
+    median: Timings = np.ma.median(np.ma.masked_invalid(samples), axis=0).filled(np.nan)
+    return median[None]
+
+
+def withheld(timings: Timings, row: int, share: float, rng: np.random.Generator) -> Timings:
+    """A copy that lacks about this share of its holds or intervals, picked at random."""
+    keys = timings.shape[-1]
+    lost = rng.random((len(timings), keys)).argsort(axis=-1) < round(share * keys)
+    thinned = timings.copy()
+    thinned[:, row][lost] = np.nan
+    return thinned
+
+
+def on_clock(timings: Timings, step_ms: float | Timings, rng: np.random.Generator) -> Timings:
+    """What a clock that ticks every `step_ms` records. An array of steps is `[..., 1]`."""
+    holds, intervals = timings[..., HOLD, :], timings[..., INTERVAL, :]
+    down = np.nancumsum(intervals, axis=-1) / step_ms + rng.random((*holds.shape[:-1], 1))
+    pressed, released = np.floor(down), np.floor(down + holds / step_ms)
+    ticks = np.stack([released - pressed, np.diff(pressed, prepend=0)], axis=-2)
+    ticks_ms = ticks * np.asarray(step_ms)[..., None]
+    return np.where(np.isnan(timings), np.nan, ticks_ms).astype(np.float32)

@@ -1,0 +1,89 @@
+"""Every fluent step from one key to the next in a table: the unit that essays and phrases share."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from app.keystrokes.features import Floats
+from app.keystrokes.training.columns import Texts
+from app.keystrokes.training.table import Table
+
+Indexes = NDArray[np.intp]
+
+MIN_PAIRS_TYPED = 25
+
+_MAX_PAIRS = 300
+_BREAKS = ("Backspace", "Other")
+_LONGEST_HOLD_MS, _LONGEST_INTERVAL_MS = 1000, 3000
+_SHORTEST_USUAL_MS = 25
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One row for each use of a pair of keys, by typist and then in order of typing."""
+
+    typist_names: list[str]
+    typist: Indexes
+    pair: Indexes
+    """Numbered from 0, the commonest."""
+    times_ms: Floats
+    """`[row, 2]`: the first key's hold, and the interval from its press to the second's."""
+
+    def by(self, chosen: NDArray[np.bool_]) -> Self:
+        """The rows of the chosen typists."""
+        rows = chosen[self.typist]
+        return type(self)(
+            typist_names=list(compress(self.typist_names, chosen)),
+            typist=(np.cumsum(chosen) - 1)[self.typist[rows]],
+            pair=self.pair[rows],
+            times_ms=self.times_ms[rows],
+        )
+
+
+def pairs_typed(table: Table) -> Pairs:
+    """Leaves out corrections, long pauses, rare pairs, and typists with too few or a bad clock."""
+    names, typist = _numbered(table.typist)
+    follows = (typist[:-1] == typist[1:]) & (table.sample[:-1] == table.sample[1:])
+    pair, flows = _pair_codes(table, follows)
+    hold, interval = (table.up_ms - table.down_ms)[:-1], np.diff(table.down_ms)
+    keep = follows & flows & (hold < _LONGEST_HOLD_MS) & (interval < _LONGEST_INTERVAL_MS)
+
+    typist = typist[:-1]
+    rows = np.bincount(typist[keep], minlength=len(names))
+    # A typist for whom most holds or intervals are next to nothing had a broken clock.
+    instant = keep & (np.minimum(hold, interval) < _SHORTEST_USUAL_MS)
+    usable = (rows >= MIN_PAIRS_TYPED) & (2 * np.bincount(typist[instant], None, len(names)) < rows)
+    keep &= usable[typist]
+
+    _, pair, uses = np.unique(pair[keep], return_inverse=True, return_counts=True)
+    pair = np.argsort(np.argsort(-uses, kind="stable"))[pair]
+    common = pair < _MAX_PAIRS
+    keep[keep] = common
+    present, typist = np.unique(typist[keep], return_inverse=True)
+    return Pairs(
+        typist_names=[names[index] for index in present],
+        typist=typist,
+        pair=pair[common],
+        times_ms=np.stack([hold[keep], interval[keep]], axis=-1).astype(np.float32),
+    )
+
+
+def _pair_codes(table: Table, follows: NDArray[np.bool_]) -> tuple[Indexes, NDArray[np.bool_]]:
+    """A code for each row's step to the next, and whether neither key breaks the flow."""
+    names, key = _numbered(table.key)
+    if len(names) == 1:
+        # The table withholds what was typed, so a step is known by its place in the sample.
+        row = np.arange(len(follows))
+        return row - np.maximum.accumulate(np.where(follows, 0, row + 1)), follows
+    flows = ~np.isin(names, _BREAKS)[key]
+    return key[:-1] * len(names) + key[1:], flows[:-1] & flows[1:]
+
+
+def _numbered(texts: Texts) -> tuple[list[str], Indexes]:
+    """The distinct texts in order of first appearance, and each row's index among them."""
+    encoded = pa.array(texts, pa.large_string()).dictionary_encode()
+    return encoded.dictionary.tolist(), encoded.indices.to_numpy().astype(np.intp)

@@ -1,0 +1,124 @@
+"""A table, regrouped as phrases that several typists each typed several times."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Self, cast
+
+import numpy as np
+
+from app.errors import Invalid
+from app.keystrokes.features import HOLD, INTERVAL
+from app.keystrokes.sample import MAX_KEYS, Input, Timings
+from app.keystrokes.screening import MAX_MISSING_SHARE, MIN_KEYS
+from app.keystrokes.training.pairs import Pairs, pairs_typed
+from app.keystrokes.training.table import Table
+
+# Five to enrol, and one to try.
+MIN_SAMPLES = 6
+
+_STITCHED_KEYS = (6, 12, 24)
+_STITCHED_SAMPLES = 20
+_MAX_TYPISTS = 200
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`typings` holds an array `[sample, 2, key]` for each typist, oldest sample first."""
+
+    input: Input
+    typings: dict[str, Timings]
+    stitched: bool = False
+
+    @property
+    def keys(self) -> int:
+        return int(next(iter(self.typings.values())).shape[-1])
+
+    @property
+    def title(self) -> str:
+        """Never the text itself, which may be someone's password."""
+        return f"{self.input}, {self.keys} keys{' stitched from free text' * self.stitched}"
+
+    def among(self, typists: set[str]) -> Self:
+        """The same phrase, with only these typists."""
+        return replace(self, typings={k: v for k, v in self.typings.items() if k in typists})
+
+
+def find_phrases(table: Table) -> list[Phrase]:
+    """The table's fixed phrases or, if it has none, phrases stitched from its free text.
+
+    Each has at least two typists, and at most the first 200. Raises Invalid if there is none.
+    """
+    phrases = _shared(_fixed(table)) or _shared(_stitched(table))
+    if not phrases:
+        raise Invalid(
+            f"too little to compare: 2 typists must each have typed the same phrase of {MIN_KEYS}"
+            f" keys or more {MIN_SAMPLES} times, or a few hundred keys of free text"
+        )
+    return phrases
+
+
+def among(phrases: list[Phrase], typists: set[str]) -> list[Phrase]:
+    """The phrases that at least two of these typists share."""
+    return _shared([phrase.among(typists) for phrase in phrases])
+
+
+def first_halves(phrases: list[Phrase]) -> list[Phrase]:
+    """Each phrase with its 1st, 3rd, 5th... typists. Raises Invalid if that leaves no two."""
+    halves = _shared([phrase.among(set(list(phrase.typings)[::2])) for phrase in phrases])
+    if not halves:
+        raise Invalid("holding out half of the typists needs at least 3 who typed the same phrase")
+    return halves
+
+
+def _shared(phrases: list[Phrase]) -> list[Phrase]:
+    shared = []
+    for phrase in phrases:
+        regulars = [name for name, own in phrase.typings.items() if len(own) >= MIN_SAMPLES]
+        if len(regulars) >= 2:
+            shared.append(phrase.among(set(regulars[:_MAX_TYPISTS])))
+    return shared
+
+
+def _fixed(table: Table) -> list[Phrase]:
+    """Samples are of one phrase if their keys and input agree, so a typo leaves a sample out."""
+    found: dict[tuple[Input, tuple[str, ...]], dict[str, list[Timings]]] = defaultdict(dict)
+    for rows in table.spans():
+        if not MIN_KEYS <= rows.stop - rows.start <= MAX_KEYS:
+            continue
+        down_ms = table.down_ms[rows]
+        timings = np.array([table.up_ms[rows] - down_ms, np.diff(down_ms, prepend=np.nan)])
+        if np.isnan(timings[HOLD]).sum() <= MAX_MISSING_SHARE * (timings.size - 1):
+            input = "keyboard" if table.input is None else cast(Input, table.input[rows.start])
+            typings = found[input, tuple(table.key[rows])]
+            typings.setdefault(table.typist[rows.start], []).append(timings.astype(np.float32))
+    return [
+        Phrase(input, {typist: np.stack(own) for typist, own in typings.items()})
+        for (input, _), typings in found.items()
+    ]
+
+
+def _stitched(table: Table) -> list[Phrase]:
+    """Sample n joins a typist's n-th use of each of the commonest pairs of keys."""
+    parts = {"keyboard": table}
+    if table.input is not None:
+        parts = {input: table.take(table.input == input) for input in dict.fromkeys(table.input)}
+    phrases = []
+    for input, part in parts.items():
+        pairs = pairs_typed(part)
+        for keys in _STITCHED_KEYS:
+            phrases.append(Phrase(cast(Input, input), _stitch(pairs, keys), stitched=True))
+    return phrases
+
+
+def _stitch(pairs: Pairs, keys: int) -> dict[str, Timings]:
+    typings = {}
+    starts = np.searchsorted(pairs.typist, np.arange(len(pairs.typist_names) + 1))
+    for name, start, stop in zip(pairs.typist_names, starts[:-1], starts[1:], strict=True):
+        uses = [start + np.flatnonzero(pairs.pair[start:stop] == pair) for pair in range(keys)]
+        samples = min(_STITCHED_SAMPLES, *map(len, uses))
+        times_ms = pairs.times_ms[np.stack([rows[:samples] for rows in uses], axis=-1)]
+        timings = times_ms.swapaxes(1, 2).copy()
+        timings[:, INTERVAL] = np.roll(timings[:, INTERVAL], 1, axis=-1)
+        timings[:, INTERVAL, 0] = np.nan
+        typings[name] = timings
+    return typings

@@ -1,0 +1,84 @@
+import pytest
+from typer.testing import CliRunner
+
+from app.cli.model import commands
+from app.errors import Invalid
+from app.keystrokes.model import Model
+from app.keystrokes.training.table import read_table, write_table
+from tests.support.tables import essay_table, fixed_table
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("WATCHWORD_MODEL", raising=False)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(table):
+        write_table(table, tmp_path / "table.csv")
+        return "table.csv"
+
+    return save
+
+
+def watchword_model(*arguments):
+    result = CliRunner().invoke(commands, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+@pytest.mark.parametrize(
+    ("table", "says"),
+    [
+        (essay_table(typists=4), "Calibrated on 2 typists"),
+        (fixed_table(typists=4, samples=7), "Calibrated on 2 typists"),
+        (fixed_table(typists=2, samples=6), "Too few typists to hold any back"),
+    ],
+)
+def test_training_gives_a_model_of_the_depth_asked_for(saved, tmp_path, table, says):
+    output = watchword_model("train", saved(table), "--layers=3", "--steps=25", "--out=mine")
+    assert says in output and "100%" in output
+    assert len(Model.load(tmp_path / "mine").network.blocks) == 3
+
+
+def test_calibrating_one_input_keeps_the_others(saved, tmp_path):
+    watchword_model("calibrate", saved(fixed_table(input="touch")), "--half", "--out=mine")
+    before, after = Model.load().calibration, Model.load(tmp_path / "mine").calibration
+    assert {normals.typists for normals in after.inputs["touch"]} == {3}
+    assert after.inputs["keyboard"] == before.inputs["keyboard"]
+
+
+def test_evaluating_writes_a_report_and_plots_that_never_show_the_phrase(saved, tmp_path):
+    output = watchword_model("evaluate", saved(fixed_table(phrase="hunter2hunter")))
+    report = (tmp_path / "evaluation" / "report.md").read_text()
+    assert "| first ten, global | 0.0% (0.0%) |" in report and "published" not in report
+    assert "Robust Manhattan" in output and "hunter" not in report + output
+    assert (tmp_path / "evaluation" / "1-keyboard.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_model_named_by_the_environment_is_the_one_evaluated(saved, monkeypatch):
+    monkeypatch.setenv("WATCHWORD_MODEL", "elsewhere")
+    with pytest.raises(Invalid, match="elsewhere"):
+        watchword_model("evaluate", saved(fixed_table()))
+
+
+@pytest.mark.parametrize("command", ["train", "calibrate", "evaluate"])
+def test_a_table_with_one_typist_is_refused_by_name(saved, command):
+    with pytest.raises(Invalid, match=r"table\.csv: too little to compare"):
+        watchword_model(command, saved(fixed_table(typists=1)), "--out=mine")
+
+
+def test_a_bad_destination_is_refused_before_training(saved):
+    with pytest.raises(Invalid, match="cannot be used as a folder"):
+        watchword_model("train", saved(fixed_table()), "--steps=1000000", "--out=table.csv")
+
+
+def test_importing_writes_a_table_and_never_over_its_source(tmp_path):
+    source = tmp_path / "monaco.csv"
+    source.write_text("user,session,keyname,timepress,timerelease\n0,0,9,0,59\n0,0,1,307,382\n")
+    assert "2 keys" in watchword_model("import", "monaco", "monaco.csv", "--out=table.csv")
+    assert read_table(tmp_path / "table.csv").up_ms.tolist() == [59, 382]
+    with pytest.raises(Invalid, match="overwrite"):
+        watchword_model("import", "monaco", "monaco.csv", "--out=./monaco.csv")
