@@ -61,10 +61,10 @@ def import_(
 def train(
     table: Annotated[Path, typer.Argument(help="A CSV file of free text or of fixed phrases.")],
     out: Destination,
-    layers: Annotated[int, typer.Option(min=1, max=32, help="The network's depth.")] = 2,
+    layers: Annotated[int, typer.Option(min=1, max=32, help="The network's depth.")] = 3,
     steps: Annotated[
         int | None,
-        typer.Option(min=1, help="Default: 5 for each typist, from 500 to 25,000."),
+        typer.Option(min=1, help="Default: 5 for each typist, from 500 to 15,000."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes every random draw.")] = 0,
 ) -> None:

@@ -17,9 +17,9 @@ from app.keystrokes.training.recordings import Phrase, among, find_phrases
 from app.keystrokes.training.table import Table
 
 _STEPS_A_TYPIST = 5
-_FEWEST_STEPS, _MOST_STEPS = 500, 25_000
-_LEARNING_RATE = 1e-2
-_WEIGHT_DECAY = 0.05
+_FEWEST_STEPS, _MOST_STEPS = 500, 15_000
+_LEARNING_RATE = 8e-3
+_WEIGHT_DECAY = 0.03
 _WARM_UP_SHARE = 0.03
 
 

@@ -16,73 +16,71 @@ from app.keystrokes.sample import Timings
 from app.keystrokes.training.habits import OFFSET_MS, Habits
 from app.keystrokes.training.pairs import Indexes
 
-# Each pair of numbers is for holds, then intervals. All but the first are standard deviations.
-_STEADINESS = (0.9, 0.7)
-_SAMPLE_TEMPO = (0.02, 0.035)
-_SITTING_TEMPO = (0.035, 0.035)
-_SITTING_QUIRK = (0.045, 0.08)
-_DRIFT = (0.08, 0.13)
-_KEY_QUIRK = (0.04, 0.1)
-
-_PHRASE_PACE = (-0.22, -0.1)
+# Each pair is for holds, then intervals. Against an essay: a shift, then factors and their ranges.
+_PACE = (-0.22, -0.1)
+_SPREAD = (0.9, 0.7)
+_CONTRAST = ((0.2, 0.5), (1.0, 1.0))
 _QUIRKINESS = ((0.6, 0.5), (1.3, 1.1))
-_OWN_STEADINESS = 0.2
-_OWN_AWKWARDNESS = 0.4
+
+# Standard deviations.
+_PHRASE_PACE = (0.12, 0.15)
+_KEY_QUIRK = (0.04, 0.1)
+_TYPING_TEMPO = (0.014, 0.025)
+_SITTING_TEMPO = (0.04, 0.04)
+_SITTING_QUIRK = (0.055, 0.1)
+_DRIFT = (0.08, 0.14)
+
 _AWKWARD_SHARE = 0.35
-_AWKWARDNESS = 0.5
-_NOVICE = 0.4
-_MOOD = 0.5
-_SLIP_SHARE = 0.035
-_RELEARN_SHARE = 0.0
+_SLIP_SHARE = 0.06
 
 
 @dataclass(frozen=True)
 class People:
-    """`[person, profile, ...]`: everyone in a profile's column types the same phrase."""
+    """Arrays are `[person, profile, ...]`: everyone in a profile's column types the same phrase."""
 
     habits: Habits
     typist: Indexes
     usual: Floats
     spread: Floats
-    crowd: Floats
-    """`[profile, ...]`: the average of `usual` over everyone."""
     unpractised: Floats
     """What a person who is new to the phrase adds to `usual`."""
+    crowd: Floats
+    """`[profile, ...]`: the average of `usual` over all typists."""
 
     @classmethod
     def draw(
         cls, habits: Habits, people: int, profiles: int, keys: int, rng: np.random.Generator
     ) -> Self:
         pair = rng.choice(len(habits.popularity), (profiles, keys), p=habits.popularity)
-        typist = rng.integers(len(habits.paces), size=(people, profiles))
-        # Whoever follows the owner in a column is someone else, however few typists there are.
-        typist[1:] = (typist[0] + rng.integers(1, len(habits.paces), typist[1:].shape)) % len(
-            habits.paces
-        )
-        cell, shape = (typist[..., None], pair), (people, profiles, keys, 2)
-        quirks = habits.quirks[cell] + normal(rng, shape, _KEY_QUIRK)
-        quirks *= rng.uniform(*_QUIRKINESS, (profiles, 1, 2))
-        crowd = habits.crowd[pair] + normal(rng, (profiles, 1, 2), (0.12, 0.15))
-        crowd += _PHRASE_PACE
+        # The first in a column is its owner, whom no other may be, however few typists there are.
+        typists = len(habits.paces)
+        typist = rng.integers(1, typists, (people, profiles))
+        typist[0] = 0
+        typist = (typist + rng.integers(typists, size=profiles)) % typists
+        cell, shape = (typist[..., None], pair), (people, profiles, keys)
 
-        # Digits, symbols and Shift slow everyone, but not equally.
-        awkward = (rng.random((profiles, keys)) < _AWKWARD_SHARE) * rng.exponential(
-            _AWKWARDNESS, (profiles, keys)
-        )
-        awkward = awkward.clip(max=1.2)
+        # On a keypad or a screen, keys differ less from one another than on a keyboard.
+        middle = habits.crowd[pair].mean(axis=-2, keepdims=True)
+        crowd = habits.crowd[pair] - middle
+        crowd *= rng.uniform(*_CONTRAST, middle.shape)
+        crowd += middle + _PACE + _normal(rng, middle.shape, _PHRASE_PACE)
+        quirks = habits.quirks[cell] + _normal(rng, (*shape, 2), _KEY_QUIRK)
+        quirks *= rng.uniform(*_QUIRKINESS, middle.shape)
+
+        # Digits, symbols and Shift slow everyone, but not equally, and a novice most.
+        awkward = rng.exponential(0.5, pair.shape).clip(max=1.2)
+        awkward *= rng.random(pair.shape) < _AWKWARD_SHARE
         crowd[..., INTERVAL] += awkward
-        quirks[..., INTERVAL] += awkward * normal(rng, shape[:-1], _OWN_AWKWARDNESS)
+        quirks[..., INTERVAL] += awkward * _normal(rng, shape, 0.35)
+        unpractised = np.zeros_like(quirks)
+        unpractised[..., INTERVAL] = 0.1 + rng.gamma(0.7, 0.35 * (0.7 + awkward), shape)
+
+        spread = habits.spreads[cell] * _factor(rng, (people, profiles, 1, 1), 0.3)
+        spread *= _SPREAD * _factor(rng, middle.shape, 0.3)
         usual = crowd + habits.paces[typist][..., None, :] + quirks
-        unpractised = np.zeros(shape, np.float32)
-        unpractised[..., INTERVAL] = _NOVICE * (0.3 + rng.gamma(0.7, 0.7 + awkward, shape[:-1]))
+        return cls(habits, typist, usual, spread, unpractised, crowd)
 
-        spread = habits.spreads[cell] * _STEADINESS * np.exp(normal(rng, (profiles, 1, 1), 0.2))
-        spread *= np.exp(normal(rng, (people, profiles, 1, 1), _OWN_STEADINESS))
-        return cls(habits, typist, usual, spread.astype(np.float32), crowd, unpractised)
-
-    def type(
-        self, person: Indexes, newness: Floats, shift: Floats, rng: np.random.Generator
-    ) -> Floats:
+    def type(self, person: Indexes, newness: Floats, rng: np.random.Generator) -> Floats:
         """One typing by each `person`. `newness` is `[typing, profile]`, from 1 (first) to 0."""
         usual, typist = self.usual[person], self.typist[person]
         first = self.habits.first_stray[typist, None]
@@ -90,31 +88,27 @@ class People:
         # A run of real strays keeps their skew, and the way that neighbouring keys stray together.
         run = rng.integers(2**30, size=first.shape) + np.arange(usual.shape[-2])
         strays = self.habits.strays[first + run % count]
+        # Practice narrows the middle of their distribution more than its tails.
+        strays = 0.55 * np.sinh(1.1 * np.arcsinh(strays / 0.6))
 
-        newness = newness[..., None, None]
-        tempo = normal(rng, (*typist.shape, 1, 2), _SAMPLE_TEMPO)
-        hesitation = newness * np.exp(normal(rng, newness.shape, _MOOD)) * self.unpractised[person]
-        spread = self.spread[person] * (1 + hesitation)
-        times: Floats = usual + shift + tempo + hesitation + strays * spread
+        hesitancy = newness * _factor(rng, newness.shape, 0.35)
+        hesitation = hesitancy[..., None, None] * self.unpractised[person]
+        tempo = _normal(rng, (*typist.shape, 1, 2), _TYPING_TEMPO)
+        times: Floats = usual + tempo + hesitation + strays * self.spread[person] * (1 + hesitation)
         slips = rng.random(times.shape[:-1], np.float32) < _SLIP_SHARE
         times[slips, INTERVAL] += rng.exponential(0.7, slips.sum())
         return times
 
 
 def shifts(starts: NDArray[np.bool_], keys: int, rng: np.random.Generator) -> Floats:
-    """How a person strays from sitting to sitting. `starts` marks the first typing of each."""
-    sitting = np.cumsum(starts, axis=0)
-    shape = (sitting.max() + 1, starts.shape[1], keys, 2)
-    of_the_day = normal(rng, shape, _SITTING_QUIRK) + normal(
-        rng, (*shape[:2], 1, 2), _SITTING_TEMPO
-    )
-    steps = normal(rng, shape, _DRIFT)
-    # Now and then a person finds another finger for a key, and keeps to it.
-    steps[rng.random(shape, np.float32) < _RELEARN_SHARE] *= 6
-    drift = np.cumsum(steps, axis=0) / np.sqrt(sitting[-1] + 4, dtype=np.float32)[:, None, None]
-    restlessness = np.exp(normal(rng, (starts.shape[1], 1, 1), 0.35))
-    shift: Floats = ((of_the_day + drift) * restlessness)[sitting, np.arange(starts.shape[1])]
-    return shift
+    """How a person changes from sitting to sitting. `starts` marks the first typing of each."""
+    sitting, profiles = np.cumsum(starts, axis=0), starts.shape[1]
+    shape = (sitting.max() + 1, profiles, keys, 2)
+    shift = np.cumsum(_normal(rng, shape, _DRIFT), axis=0)
+    shift /= np.sqrt(sitting[-1] + 4)[:, None, None]
+    shift += _normal(rng, shape, _SITTING_QUIRK) + _normal(rng, (*shape[:2], 1, 2), _SITTING_TEMPO)
+    shift *= _factor(rng, (profiles, 1, 1), 0.35)
+    return shift[sitting, np.arange(profiles)]
 
 
 def in_ms(log_times: Floats) -> Timings:
@@ -125,5 +119,11 @@ def in_ms(log_times: Floats) -> Timings:
     return times_ms.astype(np.float32)
 
 
-def normal(rng: np.random.Generator, shape: tuple[int, ...], deviation: ArrayLike) -> Floats:
-    return rng.standard_normal(shape, np.float32) * np.asarray(deviation, np.float32)
+def _normal(rng: np.random.Generator, shape: tuple[int, ...], deviation: ArrayLike) -> Floats:
+    draws = rng.standard_normal(shape, np.float32)
+    draws *= np.asarray(deviation, np.float32)
+    return draws
+
+
+def _factor(rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> Floats:
+    return np.exp(_normal(rng, shape, deviation))

@@ -80,6 +80,10 @@ def test_cmu_seconds_become_times_in_ms_and_repetitions_count_across_days(tmp_pa
     with pytest.raises(Invalid, match="line 3: rep comes twice"):
         IMPORTERS["cmu"](path)
 
+    path.write_text(f"{header}\n{line}\nTotal,9,{line.split(',', 2)[2]}\n")
+    with pytest.raises(Invalid, match="line 3: sessionIndex is not between 1 and 8"):
+        IMPORTERS["cmu"](path)
+
 
 @pytest.mark.parametrize(
     ("content", "input"),

@@ -13,16 +13,15 @@ NAMES = ["period", "t", "i", "e", "five", "Shift.r", "o", "a", "n", "l", "Return
 KEYS = [*".tie5Roanl", "Enter"]
 HOLDS = [f"H.{name}" for name in NAMES]
 INTERVALS = [f"DD.{first}.{second}" for first, second in pairwise(NAMES)]
-REPETITIONS_A_DAY = 50
+DAYS, REPETITIONS_A_DAY = 8, 50
 
 
 def read_cmu(source: Path) -> Table:
     """Reads `DSL-StrongPasswordData.csv`. Samples are numbered 1 to 400, and sessions 1 to 8."""
     columns = read_columns(source, ["subject", "sessionIndex", "rep", *HOLDS, *INTERVALS])
     typists = columns.texts("subject")
-    days, repetitions = columns.integers("sessionIndex"), columns.integers("rep")
-    outside = (repetitions < 1) | (repetitions > REPETITIONS_A_DAY)
-    columns.refuse(outside, "rep", f"is not between 1 and {REPETITIONS_A_DAY}")
+    days = _ordinals(columns, "sessionIndex", DAYS)
+    repetitions = _ordinals(columns, "rep", REPETITIONS_A_DAY)
     samples = (days - 1) * REPETITIONS_A_DAY + repetitions
     columns.refuse(_seen_before(list(zip(typists, samples, strict=True))), "rep", "comes twice")
 
@@ -37,6 +36,12 @@ def read_cmu(source: Path) -> Table:
         input=repeated("keyboard", down_ms.size),
         session=days.astype(str).astype(object).repeat(len(KEYS)),
     ).in_order()
+
+
+def _ordinals(columns: Columns, name: str, last: int) -> NDArray[np.int64]:
+    numbers = columns.integers(name)
+    columns.refuse((numbers < 1) | (numbers > last), name, f"is not between 1 and {last}")
+    return numbers
 
 
 def _milliseconds(columns: Columns, names: list[str]) -> Numbers:
