@@ -1,9 +1,28 @@
-"""Turns pydantic's errors into one sentence that names the place and never the value."""
+"""Checking users' input, with errors that name the place and never the value."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict, model_validator
+
 _SHOWN = 5
+_MOST_FIELDS = 32
+
+
+class Closed(BaseModel):
+    """A model that refuses unknown fields. Give its long lists `fail_fast`.
+
+    An error takes a hundred times the memory of its cause, so no body may cause many.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, data: object) -> object:
+        if isinstance(data, dict) and len(data) > _MOST_FIELDS:
+            raise ValueError(f"has {len(data):,} fields, most of them unknown")
+        return data
 
 
 def explain(errors: Sequence[Mapping[str, Any]], data: Any) -> str:

@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
+
+from app.validation import Closed
 
 MAX_KEYS = 256
 LONGEST_MS = 60_000.0
@@ -16,23 +18,23 @@ Milliseconds = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False, st
 Timings = NDArray[np.float32]
 
 
-class Key(BaseModel):
+class Key(Closed):
     """The press that made one character, in ms from any origin."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True)
 
     down: Milliseconds
     up: Milliseconds | None = Field(None, description="`null` if no release was seen.")
     gap: bool = Field(False, strict=True, description="The time before this key is not rhythm.")
 
 
-class Sample(BaseModel):
+class Sample(Closed):
     """One entry in `keys` per character of the phrase, in order."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True)
 
     input: Input = "keyboard"
-    keys: list[Key] = Field(max_length=MAX_KEYS)
+    keys: list[Key] = Field(max_length=MAX_KEYS, fail_fast=True)
     flags: list[Flag] = Field([], max_length=3)
 
     @model_validator(mode="after")

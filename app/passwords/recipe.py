@@ -2,19 +2,18 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from app.passwords.rules.parser import MAX_RULES_LENGTH
 from app.passwords.steps import Steps
+from app.validation import Closed
 
 MAX_EXCLUDED = 10_000
 MAX_BITS = 20_000
 
 
-class Recipe(BaseModel):
+class Recipe(Closed):
     """An empty recipe is the preset `default`. One with only demands gets a designed pipeline."""
-
-    model_config = ConfigDict(extra="forbid")
 
     preset: str | None = Field(
         default=None, max_length=200, description="The name of a ready-made pipeline."

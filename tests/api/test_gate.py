@@ -9,6 +9,8 @@ from tests.support.requests import detail, ok
 
 JSON = {"Content-Type": "application/json"}
 
+MANY_FIELDS = {f"field{number}": 0 for number in range(5000)}
+
 
 @pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer ww_unknown", "Basic abc"])
 def test_a_request_without_a_live_key_is_refused_before_its_body_is_parsed(server, authorization):
@@ -79,6 +81,20 @@ def test_json_sent_as_a_form_names_the_missing_header(api):
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     reply = api.post("/v1/passwords", content='{"count": 2}', headers=form)
     assert "Content-Type: application/json" in detail(reply, 422)
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("passwords", MANY_FIELDS),
+        ("passwords", {"pipeline": [{"type": "constant"} | MANY_FIELDS]}),
+        ("passwords", {"pipeline": [{"type": "defects", "mapping": MANY_FIELDS}]}),
+        ("comparisons", {"probes": [], "enrollment": [{"keys": [{}] * 256}] * 500}),
+        ("users/u/enrollments", {"samples": [{"keys": [MANY_FIELDS]}]}),
+    ],
+)
+def test_a_body_full_of_faults_costs_one_error_and_not_memory_for_each(api, path, body):
+    assert "; " not in detail(api.post(f"/v1/{path}", json=body), 422)
 
 
 def test_unknown_routes_and_methods_are_problems_too(api):

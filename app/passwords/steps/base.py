@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue
 
 from app.errors import Invalid
 from app.passwords.automaton import Frontier, Search
@@ -18,6 +18,7 @@ from app.passwords.sources import Library
 from app.passwords.strings import Strings
 from app.passwords.structure.forms import Form
 from app.passwords.structure.outline import NONE, Characters, union
+from app.validation import Closed
 
 MAX_STEPS = 200
 MAX_DEPTH = 12
@@ -134,8 +135,8 @@ class Site:
         return Invalid(f"{self.place}.{name}: {cause}")
 
 
-class BaseStep(BaseModel, ABC):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, serialize_by_alias=True)
+class BaseStep(Closed, ABC):
+    model_config = ConfigDict(strict=True, frozen=True, serialize_by_alias=True)
 
     type: str
 

@@ -65,6 +65,7 @@ class Defects(_Optional):
         {"aA": "@4"},
         min_length=1,
         max_length=MAX_PAIRS,
+        fail_fast=True,
         description="Each character of a key may become any character of its value.",
     )
 

@@ -5,15 +5,13 @@ from pydantic import BaseModel, Field
 from app.keystrokes.comparison import compare
 from app.keystrokes.decision import Reason
 from app.keystrokes.profile import Scorer
-from app.keystrokes.sample import Sample
-from app.services.typists.fields import MAX_SAMPLES, Request
+from app.services.typists.fields import Samples
+from app.validation import Closed
 
 
-class ComparisonRequest(Request):
-    enrollment: list[Sample] = Field(
-        min_length=1, max_length=MAX_SAMPLES, description="Oldest first."
-    )
-    probes: list[Sample] = Field(max_length=MAX_SAMPLES)
+class ComparisonRequest(Closed):
+    enrollment: Samples = Field(min_length=1, description="Oldest first.")
+    probes: Samples
 
 
 class Comparison(BaseModel):

@@ -3,15 +3,15 @@
 from pydantic import BaseModel, Field
 
 from app.keystrokes.profile import REQUIRED_SAMPLES, Skipped
-from app.keystrokes.sample import Sample
 from app.services.caller import Caller
 from app.services.retries import Retry, once
-from app.services.typists.fields import MAX_SAMPLES, Context, Phrase, Request
+from app.services.typists.fields import Context, Phrase, Samples
 from app.services.typists.rows import UserRows, digest
+from app.validation import Closed
 
 
-class EnrollmentRequest(Request):
-    samples: list[Sample] = Field(min_length=1, max_length=MAX_SAMPLES, description="Oldest first.")
+class EnrollmentRequest(Closed):
+    samples: Samples = Field(min_length=1, description="Oldest first.")
     phrase: Phrase = "password"
     context: Context | None = None
     replace: bool = Field(False, strict=True, description="Drop the stored samples first.")

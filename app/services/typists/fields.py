@@ -2,12 +2,16 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from app.keystrokes.sample import Sample
+from app.validation import Closed
 
 MAX_SAMPLES = 500
 MAX_LABEL_LENGTH = 512
 
 Probability = Annotated[float, Field(gt=0, lt=1, strict=True)]
+Samples = Annotated[list[Sample], Field(max_length=MAX_SAMPLES, fail_fast=True)]
 Phrase = Annotated[
     str,
     Field(
@@ -18,11 +22,7 @@ Phrase = Annotated[
 ]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Context(Request):
+class Context(Closed):
     device_id: str | None = Field(
         None,
         min_length=1,

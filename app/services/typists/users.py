@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field, model_validator
 from app.keystrokes.sample import Input
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
-from app.services.typists.fields import Probability, Request
+from app.services.typists.fields import Probability
 from app.services.typists.rows import UserRows, digest
+from app.validation import Closed
 
 
 class ProfileStatus(BaseModel):
@@ -25,7 +26,7 @@ class User(BaseModel):
     locked_until: datetime | None
 
 
-class PriorRequest(Request):
+class PriorRequest(Closed):
     prior: Probability | None = Field(None, description="Left as it is if not given.")
     threshold: Probability | None = Field(None, description="Left as it is if not given.")
 

@@ -13,14 +13,15 @@ from app.keystrokes.sample import Sample
 from app.metrics import DECISIONS
 from app.services.caller import Caller
 from app.services.retries import Retry, once
-from app.services.typists.fields import Context, Phrase, Probability, Request
+from app.services.typists.fields import Context, Phrase, Probability
 from app.services.typists.rows import UserRows, digest
 from app.store.typist_tables import verifications
+from app.validation import Closed
 
 _GONE = "id: there is no such verification. It may have expired, or its phrase was replaced."
 
 
-class VerificationRequest(Request):
+class VerificationRequest(Closed):
     sample: Sample
     phrase: Phrase = "password"
     context: Context | None = None
@@ -40,7 +41,7 @@ class Verification(BaseModel):
     locked_until: datetime | None
 
 
-class OutcomeRequest(Request):
+class OutcomeRequest(Closed):
     genuine: bool = Field(strict=True, description="What another factor showed.")
 
 
