@@ -20,6 +20,8 @@ _TOP_TENTH = 1.2816
 # A few dozen typists cannot vouch for longer odds than about 20,000 to 1.
 _STRONGEST_EVIDENCE = 10.0
 _UNMEASURED_INPUT_MARGIN = 1.0
+# Fewer than these may well lack two who type alike, and so make others look easy to refuse.
+_ENOUGH_TYPISTS = 25
 
 
 class Normals(BaseModel):
@@ -60,7 +62,7 @@ class Normals(BaseModel):
         """
         lucky_other = np.array(self.other_mean + _TOP_TENTH * self.other_deviation)
         excess = float(self.log_ratio(lucky_other)) - DEFAULT_BAR
-        return max(excess, 0) + 1 / self.typists
+        return max(excess, 0) + 2 * max(math.log(_ENOUGH_TYPISTS / self.typists), 0)
 
 
 class Calibration(BaseModel):

@@ -10,9 +10,9 @@ DEFAULT_PRIOR = 0.6
 DEFAULT_THRESHOLD = 0.5
 HIGHEST_EARNED_PRIOR = 0.8
 
-# Moves in natural-log odds. An unknown device takes the default prior from 0.6 to 0.2.
-UNKNOWN_DEVICE = -math.log(6)
-EACH_REJECT = -math.log(3)
+# Moves in natural-log odds. An unknown device takes the default prior from 0.6 to 0.43.
+UNKNOWN_DEVICE = -math.log(2)
+EACH_REJECT = -math.log(2)
 EACH_GENUINE = 0.1
 EACH_IMPOSTOR = -math.log(2)
 TRUST_RANGE = (-math.log(8), 1.0)
@@ -22,7 +22,7 @@ REJECTS_TO_LOCK = 5
 FIRST_LOCK_S = 5 * 60
 LOCK_GROWTH = 3
 LONGEST_LOCK_S = 24 * 3600
-# By this many the lock is at its longest and the prior is next to nothing.
+# By this many the lock is at its longest, and no evidence of ordinary strength accepts.
 MAX_COUNTED_REJECTS = 12
 MAX_DEVICES = 50
 

@@ -20,10 +20,10 @@ def after(decisions, **fields):
     ("known", "device", "prior", "names"),
     [
         ([], None, 0.6, []),
-        ([], "phone", 0.2, ["new_device"]),
+        ([], "phone", 3 / 7, ["new_device"]),
         (["laptop"], "laptop", 0.6, []),
-        (["laptop"], "phone", 0.2, ["new_device"]),
-        (["laptop"], None, 0.2, ["missing_device"]),
+        (["laptop"], "phone", 3 / 7, ["new_device"]),
+        (["laptop"], None, 3 / 7, ["missing_device"]),
     ],
 )
 def test_a_device_that_is_not_known_lowers_the_prior(known, device, prior, names):
@@ -32,9 +32,9 @@ def test_a_device_that_is_not_known_lowers_the_prior(known, device, prior, names
     assert [factor.name for factor in factors] == names
 
 
-def test_each_reject_divides_the_odds_by_three_for_a_week():
+def test_each_reject_divides_the_odds_by_two_for_a_week():
     standing = after(["reject", "inconclusive", "reject"])
-    assert standing.prior_for(None, now=6 * DAY_S)[0] == pytest.approx(1 / 7)  # Odds of 1.5 / 9.
+    assert standing.prior_for(None, now=6 * DAY_S)[0] == pytest.approx(3 / 11)  # Odds of 1.5 / 4.
     assert standing.prior_for(None, now=8 * DAY_S)[0] == 0.6
 
 
@@ -67,7 +67,7 @@ def test_a_good_record_raises_the_prior_but_not_on_a_new_device():
     for _ in range(50):
         standing.note_outcome(True, "laptop")
     assert standing.prior_for("laptop", now=0)[0] == pytest.approx(0.8)
-    assert standing.prior_for("phone", now=0)[0] == pytest.approx(0.2)
+    assert standing.prior_for("phone", now=0)[0] == pytest.approx(3 / 7)
     standing.note_outcome(False, "laptop")
     assert standing.prior_for("laptop", now=0)[0] < 0.6
 

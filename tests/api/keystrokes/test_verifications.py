@@ -60,7 +60,7 @@ def test_a_device_is_known_from_an_enrolment_or_a_genuine_outcome_but_not_an_acc
     assert user.accepted()["prior_factors"][0]["name"] == "missing_device"
     user.accepted(device="phone")
     again = user.accepted(device="phone")
-    assert again["prior"] == pytest.approx(0.2)
+    assert again["prior"] == pytest.approx(3 / 7)
     user.report(again)
     assert user.accepted(device="phone")["prior"] > 0.6
 
@@ -83,7 +83,7 @@ def test_rejects_lower_the_prior_until_an_accept_and_a_requests_prior_replaces_t
     enrolled.rejected()
     given = enrolled.verify({"keys": []}, device="new", prior=0.7)
     assert (given["prior"], given["prior_factors"]) == (0.7, [])
-    assert enrolled.accepted()["prior"] == pytest.approx(1 / 3)
+    assert enrolled.accepted()["prior"] == pytest.approx(3 / 7)
     assert enrolled.accepted()["prior"] == 0.6
 
 
