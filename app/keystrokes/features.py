@@ -86,7 +86,7 @@ class _Profile:
         self.median = _median(values, count)
         self.values = np.where(seen, values, self.median)
         age = np.arange(len(values), dtype=np.float32)[::-1].reshape(-1, *[1] * count.ndim)
-        self.weights = seen / (1 + age / 8)
+        self.weights = np.divide(seen, 1 + age / 8, dtype=np.float32)
         self.weights /= self.weights.sum(axis=0) + 1e-9
 
         residuals = self.values - self.median
@@ -94,7 +94,8 @@ class _Profile:
         self.core_spread = _shrunk(_median(np.abs(values - self.median), count), count)
         # Clipped, so that one hesitation in the latest samples does not move the centre.
         clipped = residuals.clip(-2.5 * self.spread, 2.5 * self.spread)
-        self.recent = self.median + _mean(clipped, seen / (1 + age / 4) ** 2, axis=0)
+        recency = np.divide(seen, (1 + age / 4) ** 2, dtype=np.float32)
+        self.recent = self.median + _mean(clipped, recency, axis=0)
 
     def neighbours(self, values: Floats, usable: NDArray[np.bool_]) -> list[Floats]:
         """Where each value lies among the enrolled ones: its rank, densities and nearest sample."""
@@ -123,12 +124,14 @@ def _channels(timings: Timings) -> Floats:
     hold, interval = timings[..., HOLD, :], np.roll(timings[..., INTERVAL, :], -1, axis=-1)
     flight = interval - hold
     durations = np.stack([hold, interval, flight, flight + np.roll(hold, -1, axis=-1)], axis=-1)
-    return np.arcsinh(durations / _KNEE_MS)
+    scaled: Floats = np.arcsinh(durations / _KNEE_MS)
+    return scaled
 
 
 def _mean(values: Floats, weights: Floats | NDArray[np.bool_], axis: int) -> Floats:
     total: Floats = (values * weights).sum(axis=axis)
-    return total / (weights.sum(axis=axis, dtype=np.float32) + 1e-9)
+    total /= weights.sum(axis=axis, dtype=np.float32) + 1e-9
+    return total
 
 
 def _median(values: Floats, count: Floats) -> Floats:
@@ -142,7 +145,7 @@ def _median(values: Floats, count: Floats) -> Floats:
 def _shrunk(spread: Floats, count: Floats) -> Floats:
     """A spread from few samples is noisy, so it leans on that of the whole phrase."""
     overall = _mean(spread, count, axis=-2)[..., None, :]
-    return (count * spread + 6 * overall) / (count + 6) + 0.015
+    return np.add((count * spread + 6 * overall) / (count + 6), 0.015)
 
 
 def _clock_step_ms(timings: Timings) -> Floats:

@@ -49,8 +49,10 @@ def test_owners_are_accepted_and_others_are_not(model, input, keys, size):
 
 def test_random_timings_are_refused(model):
     probes = random_timings(1000, 10, np.random.default_rng(0))
-    ratios = model.score(timings(Hand(1).samples(10)), probes, "keyboard")
-    assert (ratios >= DEFAULT_BAR).mean() <= 0.005
+    ratios = [
+        model.score(timings(Hand(seed).samples(10)), probes, "keyboard") for seed in range(20)
+    ]
+    assert (np.array(ratios) >= DEFAULT_BAR).mean() <= 0.005
 
 
 @pytest.mark.parametrize("row", [HOLD, INTERVAL])

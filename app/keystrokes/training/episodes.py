@@ -4,7 +4,7 @@ import numpy as np
 
 from app.keystrokes.features import HOLD, WINDOW, Floats
 from app.keystrokes.sample import Timings
-from app.keystrokes.training.forgeries import on_clock, random_timings
+from app.keystrokes.training.forgeries import on_clock, uniform_timings
 from app.keystrokes.training.habits import Habits
 from app.keystrokes.training.simulation import People, in_ms, shifts
 
@@ -14,8 +14,8 @@ ATTEMPTS = 3
 _KEYS_A_STEP = 400
 _SAME_SITTING_SHARE = 0.45
 _NOVICE_SHARE = 0.6
-_AVERAGE_SHARE = 0.15
-_RANDOM_SHARE = 0.04
+_AVERAGE_SHARE = 0.12
+_RANDOM_SHARE = 0.1
 _COARSE_SHARE = 0.2
 _CLOCKS_MS = np.array([8, 10, 15.625, 50 / 3, 50 / 3, 20, 100 / 3, 100 / 3, 50], np.float32)
 
@@ -30,7 +30,7 @@ def draw_episodes(habits: Habits, rng: np.random.Generator) -> tuple[Timings, Ti
     own, newness = _owners(people, size, rng)
     impostors = in_ms(_impostors(people, newness, rng))
     random = rng.random((ATTEMPTS, profiles)) < _RANDOM_SHARE
-    impostors[random] = rng.choice(random_timings(40, keys, rng), random.sum())
+    impostors[random] = _random(random.sum(), keys, rng)
 
     timings = np.concatenate([in_ms(own), impostors])
     _coarsen(timings, size, rng)
@@ -66,6 +66,13 @@ def _impostors(people: People, owner_newness: Floats, rng: np.random.Generator) 
     owner_pace = (people.usual[0] - people.crowd).mean(axis=-2, keepdims=True)
     average += rng.random((*shape, 1, 1)) * owner_pace
     return np.where(rng.random((*shape, 1, 1)) < _AVERAGE_SHARE, average, times)
+
+
+def _random(count: int, keys: int, rng: np.random.Generator) -> Timings:
+    """Uniform timings, in ranges that run from plausible to wild."""
+    middle_ms = np.exp(rng.normal(np.log([100, 250]), [0.3, 0.4], (count, 2)))
+    ranges_ms = middle_ms[..., None] * (1 + rng.uniform(0.2, 0.95, (count, 2, 1)) * [-1, 1])
+    return uniform_timings(ranges_ms, keys, rng)
 
 
 def _coarsen(timings: Timings, size: int, rng: np.random.Generator) -> None:

@@ -1,6 +1,7 @@
 """Timings that someone with the password can send without ever having seen its owner type."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.keystrokes.features import HOLD, INTERVAL
 from app.keystrokes.sample import Timings
@@ -19,8 +20,12 @@ RANGES_MS = np.array(
 
 def random_timings(count: int, keys: int, rng: np.random.Generator) -> Timings:
     """`[count, 2, key]`, uniform in each of `RANGES_MS` in turn."""
-    ranges_ms = RANGES_MS[np.arange(count) % len(RANGES_MS)]
-    timings = rng.uniform(ranges_ms[..., :1], ranges_ms[..., 1:], (count, 2, keys))
+    return uniform_timings(RANGES_MS[np.arange(count) % len(RANGES_MS)], keys, rng)
+
+
+def uniform_timings(ranges_ms: NDArray[np.float64], keys: int, rng: np.random.Generator) -> Timings:
+    """`[count, 2, key]`, from `[count, 2, 2]` ranges laid out like `RANGES_MS`."""
+    timings = rng.uniform(ranges_ms[..., :1], ranges_ms[..., 1:], (len(ranges_ms), 2, keys))
     timings[:, INTERVAL, 0] = np.nan
     return timings.astype(np.float32)
 

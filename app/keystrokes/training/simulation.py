@@ -113,7 +113,7 @@ def shifts(starts: NDArray[np.bool_], keys: int, rng: np.random.Generator) -> Fl
 
 def in_ms(log_times: Floats) -> Timings:
     """`[..., 2, key]`, as `timings_of` gives them."""
-    times_ms = (np.exp(log_times.clip(max=9)) - OFFSET_MS).clip(1).swapaxes(-1, -2).copy()
+    times_ms: Timings = (np.exp(log_times.clip(max=9)) - OFFSET_MS).clip(1).swapaxes(-1, -2).copy()
     times_ms[..., INTERVAL, :] = np.roll(times_ms[..., INTERVAL, :], 1, axis=-1)
     times_ms[..., INTERVAL, 0] = np.nan
     return times_ms.astype(np.float32)
@@ -126,4 +126,5 @@ def _normal(rng: np.random.Generator, shape: tuple[int, ...], deviation: ArrayLi
 
 
 def _factor(rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> Floats:
-    return np.exp(_normal(rng, shape, deviation))
+    factors: Floats = np.exp(_normal(rng, shape, deviation))
+    return factors

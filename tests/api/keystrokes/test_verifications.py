@@ -190,10 +190,15 @@ def test_real_typists_are_told_apart_on_the_next_day(embedded_server, data):
         for id, own in typists.items():
             user = User(api, id)
             user.enroll(own[40:50])
-            strangers = [samples[50] for other, samples in typists.items() if other != id]
+            strangers = [
+                it for other in typists.values() if other is not own for it in other[50:55]
+            ]
             body = {"enrollment": own[40:50], "probes": strangers}
-            # Verifications would lock the user after five of these.
+            # Each attempt stands alone, so none may meet a lock that earlier ones caused.
             others += api.post("/v1/comparisons", json=body).json()["log_likelihood_ratios"]
-            owners += [user.verify(sample, prior=0.6)["decision"] for sample in own[50::10]]
-    assert owners.count("accept") / len(owners) >= 0.85
-    assert sum(logit(0.6) + ratio < 0 for ratio in others) / len(others) >= 0.80
+            owners += [user.accepted(sample=it)["log_likelihood_ratio"] for it in own[50:100]]
+
+    def accepted(ratios):
+        return sum(ratio is not None and logit(0.6) + ratio >= 0 for ratio in ratios) / len(ratios)
+
+    assert accepted(owners) >= 0.85 and accepted(others) <= 0.2
