@@ -43,25 +43,25 @@ class Normals(BaseModel):
             raise ValueError("owner_mean must be above other_mean")
         return self
 
-    def log_ratio(self, scores: Scores) -> Scores:
+    def log_ratio(self, score: float) -> float:
         """The log ratio of the two densities, continued in straight lines beyond their means.
 
         Normals of unequal width cross twice, but between their means the ratio always rises.
         """
-        inner = np.clip(scores, self.other_mean, self.owner_mean)
+        inner = min(max(score, self.other_mean), self.owner_mean)
         owner = (inner - self.owner_mean) / self.owner_deviation
         other = (inner - self.other_mean) / self.other_deviation
         ratio = math.log(self.other_deviation / self.owner_deviation) + (other**2 - owner**2) / 2
         slope = other / self.other_deviation - owner / self.owner_deviation
-        return ratio + slope * (scores - inner)
+        return ratio + slope * (score - inner)
 
     def margin(self) -> float:
         """What is taken off the log ratio, so that weak evidence asks for another factor.
 
         It is enough to stop nine others in ten at the defaults, and more if few typists were seen.
         """
-        lucky_other = np.array(self.other_mean + _TOP_TENTH * self.other_deviation)
-        excess = float(self.log_ratio(lucky_other)) - DEFAULT_BAR
+        lucky_other = self.other_mean + _TOP_TENTH * self.other_deviation
+        excess = self.log_ratio(lucky_other) - DEFAULT_BAR
         return max(excess, 0) + 2 * max(math.log(_ENOUGH_TYPISTS / self.typists), 0)
 
 
@@ -81,12 +81,16 @@ class Calibration(BaseModel):
             each = [self.log_likelihood_ratios(scores, it, enrolled, keys) for it in self.inputs]
             least: Scores = np.min(each, axis=0)
             return least - _UNMEASURED_INPUT_MARGIN
-        ratios = np.zeros_like(scores)
-        for normals, share in _blend(self.inputs[input], enrolled, keys):
-            ratios += share * (normals.log_ratio(scores) - normals.margin())
-        return np.where(
-            ratios > 0, _STRONGEST_EVIDENCE * np.tanh(ratios / _STRONGEST_EVIDENCE), ratios
-        )
+        blend = _blend(self.inputs[input], enrolled, keys)
+        margin = sum(share * normals.margin() for normals, share in blend)
+
+        def evidence(score: float) -> float:
+            ratio = sum(share * normals.log_ratio(score) for normals, share in blend) - margin
+            if ratio > 0:
+                return _STRONGEST_EVIDENCE * math.tanh(ratio / _STRONGEST_EVIDENCE)
+            return ratio
+
+        return np.array([evidence(score) for score in scores.tolist()])
 
 
 def _blend(grid: list[Normals], enrolled: int, keys: int) -> list[tuple[Normals, float]]:

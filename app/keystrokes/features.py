@@ -41,8 +41,9 @@ def compare(enrolled: Timings, probes: Timings) -> Features:
     Memory grows with enrolled samples (up to `WINDOW`) times probes times keys.
     """
     enrolled = enrolled[-WINDOW:]
-    profile = _Profile(_channels(enrolled))
-    values = _channels(probes)
+    timings, size = np.concatenate([enrolled, probes]), len(enrolled)
+    channels = _channels(timings)
+    profile, values = _Profile(channels[:size]), channels[size:]
     usable = ~np.isnan(values) & (profile.coverage > 0)
     withheld = ~usable * profile.coverage
     values = np.where(usable, values, profile.median)
@@ -66,13 +67,15 @@ def compare(enrolled: Timings, probes: Timings) -> Features:
         np.arcsinh(less_tempo(from_recent) / profile.spread),
         *profile.neighbours(values, usable),
     ]
-    keys = np.concatenate([column * usable for column in columns] + [withheld], axis=-1)
+    mask = usable.astype(np.float32)
+    keys = np.concatenate([column * mask for column in columns] + [withheld], axis=-1)
 
     phrase = np.empty((*probes.shape[:-2], PHRASE_FEATURES), np.float32)
     phrase[..., 0] = np.log(min(probes.shape[-1], 32) / 12)
-    phrase[..., 1] = np.log(len(enrolled) / 12)
-    phrase[..., 2] = _clock_step_ms(probes) / 20
-    phrase[..., 3] = _clock_step_ms(enrolled[-3:]).mean(axis=0) / 20
+    phrase[..., 1] = np.log(size / 12)
+    steps_ms = _clock_step_ms(timings[max(size - 3, 0) :])
+    phrase[..., 2] = steps_ms[-len(probes) :] / 20
+    phrase[..., 3] = steps_ms[: -len(probes)].mean(axis=0) / 20
     return Features(keys, phrase)
 
 
@@ -120,17 +123,19 @@ class _Profile:
 def _channels(timings: Timings) -> Floats:
     """Four durations a key, on a scale that is logarithmic past a knee and keeps overlaps' sign."""
     timings = timings.clip(0, _LONGEST_MS)
-    # Rolled so that each key has the interval that follows it; the last key's is then NaN.
-    hold, interval = timings[..., HOLD, :], np.roll(timings[..., INTERVAL, :], -1, axis=-1)
-    flight = interval - hold
-    durations = np.stack([hold, interval, flight, flight + np.roll(hold, -1, axis=-1)], axis=-1)
+    # Each key has the interval that follows it, so the last key has only its hold.
+    holds, intervals = timings[..., HOLD, :], timings[..., INTERVAL, 1:]
+    durations = np.full((*holds.shape, 4), np.nan, np.float32)
+    durations[..., 0], durations[..., :-1, 1] = holds, intervals
+    durations[..., :-1, 2] = flights = intervals - holds[..., :-1]
+    durations[..., :-1, 3] = flights + holds[..., 1:]
     scaled: Floats = np.arcsinh(durations / _KNEE_MS)
     return scaled
 
 
 def _mean(values: Floats, weights: Floats | NDArray[np.bool_], axis: int) -> Floats:
-    total: Floats = (values * weights).sum(axis=axis)
-    total /= weights.sum(axis=axis, dtype=np.float32) + 1e-9
+    total: Floats = np.add.reduce(values * weights, axis)
+    total /= np.add.reduce(weights, axis, np.float32) + 1e-9
     return total
 
 

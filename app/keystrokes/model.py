@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
 from pydantic import ValidationError
 
 from app.errors import Invalid
@@ -47,8 +46,6 @@ class Model:
             raise Invalid(
                 f"{folder / WEIGHTS_FILE} is damaged, or {CALIBRATION_FILE} is for other weights"
             )
-        # A score is too small to share out, and requests already run side by side.
-        torch.set_num_threads(1)
         try:
             return cls(Network.from_bytes(weights), calibration)
         except Invalid as error:

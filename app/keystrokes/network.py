@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from app.errors import Invalid
 from app.keystrokes.calibration import Scores
-from app.keystrokes.features import KEY_FEATURES, PHRASE_FEATURES, WINDOW, compare
+from app.keystrokes.features import KEY_FEATURES, PHRASE_FEATURES, WINDOW, Floats, compare
 from app.keystrokes.sample import Timings
 
 WIDTH = 64
@@ -33,6 +33,13 @@ class Network(nn.Module):
         self.head = nn.Sequential(
             nn.Linear(WIDTH + PHRASE_FEATURES, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, 1)
         )
+        self._layers = layers
+        # Views, in order of use, which follow the weights as they are loaded or trained.
+        self._linears = [
+            (it.weight.detach().numpy().T, 0 if it.bias is None else it.bias.detach().numpy())
+            for it in self.modules()
+            if isinstance(it, nn.Linear)
+        ]
 
     def forward(self, keys: Tensor, phrase: Tensor) -> Tensor:
         """One score for each probe of a `Features`."""
@@ -41,15 +48,36 @@ class Network(nn.Module):
         score: Tensor = self.head(torch.cat([pooled, phrase], dim=-1))
         return score.squeeze(-1)
 
-    @torch.inference_mode()
     def score(self, enrolled: Timings, probes: Timings) -> Scores:
         """The uncalibrated score of each probe. Both arrays are `[sample, 2, key]`."""
         scores = np.empty(len(probes))
         step = max(1, _KEYS_COMPARED_AT_ONCE // (WINDOW * enrolled.shape[-1]))
         for start in range(0, len(probes), step):
             features = compare(enrolled, probes[start : start + step])
-            scores[start : start + step] = self(*map(torch.from_numpy, features)).numpy()
+            scores[start : start + step] = self._infer(*features)
         return scores
+
+    def _infer(self, keys: Floats, phrase: Floats) -> Floats:
+        """`forward` in numpy. On one login, torch's dispatch takes longer than its arithmetic."""
+        linears = iter(self._linears)
+
+        def next_linear(inputs: Floats) -> Floats:
+            weights, bias = next(linears)
+            outputs: Floats = inputs @ weights
+            outputs += bias
+            return outputs
+
+        def mean_over_keys(state: Floats) -> Floats:
+            mean: Floats = state.sum(axis=-2, keepdims=True) / state.shape[-2]
+            return mean
+
+        phrase = phrase[..., None, :]
+        state = next_linear(keys) + next_linear(phrase)
+        for _ in range(self._layers):
+            hidden = next_linear(state) + next_linear(mean_over_keys(state))
+            state += next_linear(np.maximum(hidden, 0))
+        hidden = next_linear(np.concatenate([mean_over_keys(state), phrase], axis=-1))
+        return next_linear(np.maximum(hidden, 0))[..., 0, 0]
 
     def to_bytes(self) -> bytes:
         """The weights as an `.npz` archive. It has no dates, so equal weights give equal bytes."""

@@ -139,5 +139,10 @@ def from_strings(strings: Sequence[str]) -> Rows:
 def to_strings(rows: Rows) -> list[str]:
     if not rows.size:
         return [""] * len(rows)
-    strings: list[str] = rows.astype(np.uint32, order="C").view(f"U{rows.shape[1]}")[:, 0].tolist()
+    strings: list[str] = []
+    # Widened a little at a time, the copy stays in cache and needs no fresh pages.
+    step = 1 + 2**15 // rows.shape[1]
+    for start in range(0, len(rows), step):
+        wide = rows[start : start + step].astype(np.uint32, order="C")
+        strings += wide.view(f"U{rows.shape[1]}")[:, 0].tolist()
     return strings

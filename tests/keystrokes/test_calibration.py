@@ -25,13 +25,14 @@ def normals(owner=(4, 2), other=(-6, 4), keys=10, enrolled=10, typists=30):
 
 def ratio(score, *grid, enrolled=10, keys=10, input="keyboard"):
     calibration = Calibration(weights_sha256="", inputs={"keyboard": list(grid)})
-    return calibration.log_likelihood_ratios(np.array(score, float), input, enrolled, keys)
+    scores = np.array(score, float, ndmin=1)
+    return calibration.log_likelihood_ratios(scores, input, enrolled, keys)
 
 
 def test_between_the_means_the_ratio_is_that_of_the_two_densities():
     scores = np.linspace(-6, 4, 21)
     expected = norm.logpdf(scores, 4, 2) - norm.logpdf(scores, -6, 4)
-    np.testing.assert_allclose(normals().log_ratio(scores), expected)
+    np.testing.assert_allclose([normals().log_ratio(score) for score in scores], expected)
 
 
 @given(st.floats(0.1, 20), st.floats(0.3, 10), st.floats(0.3, 10))

@@ -6,10 +6,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import torch
 
 from app.errors import Invalid
 from app.keystrokes.calibration import DEFAULT_BAR
-from app.keystrokes.features import HOLD, INTERVAL
+from app.keystrokes.features import HOLD, INTERVAL, compare
 from app.keystrokes.model import CALIBRATION_FILE, SHIPPED, WEIGHTS_FILE, Model
 from app.keystrokes.sample import Sample
 from app.keystrokes.training.forgeries import random_timings, withheld
@@ -84,6 +85,12 @@ def test_a_ratio_depends_on_neither_the_origin_nor_the_other_probes(model):
         alone = model.log_likelihood_ratios(enrollment, [later])
         assert alone == [pytest.approx(together[index], abs=1e-4)]
     assert model.log_likelihood_ratios(enrollment, []) == []
+
+
+def test_scoring_gives_what_the_torch_network_does(model):
+    enrolled, probes = timings(Hand(1).samples(10)), timings(Hand(1).samples(20))
+    expected = model.network(*map(torch.from_numpy, compare(enrolled, probes))).detach()
+    np.testing.assert_allclose(model.network.score(enrolled, probes), expected, atol=1e-4)
 
 
 def test_samples_of_different_lengths_are_refused(model):

@@ -19,6 +19,8 @@ router = keyed_router("Keystrokes")
 
 # Work that may take seconds has threads of its own, so that it cannot take those of logins.
 _BULK = CapacityLimiter(2)
+# Enough to compute while others wait for the database. More only trade the interpreter's lock.
+_LOGINS = CapacityLimiter(3)
 
 
 @router.post("/users/{user}/enrollments", summary="Enrol samples", responses=documented(Conflict))
@@ -45,9 +47,8 @@ async def verify(
     The example is accepted after the enrolment example, and is a replay if you send it twice.
     """
     # One trip to a thread: FastAPI would make a second to check the reply of a plain `def`.
-    return await to_thread.run_sync(
-        verifications.verify, caller, request.state.model, user, body, retry, time.time()
-    )
+    arguments = caller, request.state.model, user, body, retry, time.time()
+    return await to_thread.run_sync(verifications.verify, *arguments, limiter=_LOGINS)
 
 
 @router.post(
