@@ -1,5 +1,6 @@
 """The commands that run and maintain the service."""
 
+import contextlib
 import os
 import tempfile
 import threading
@@ -34,9 +35,10 @@ def serve(
     threading.Thread(
         target=greet_once_listening, args=(store, host, port, first_key), daemon=True
     ).start()
-    with tempfile.TemporaryDirectory(prefix="watchword-metrics-") as shared_metrics:
+    with contextlib.ExitStack() as stack:
         if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
+            shared_metrics = tempfile.TemporaryDirectory(prefix="watchword-metrics-")
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(shared_metrics)
         uvicorn.run(
             "app.api.server:create_app",
             factory=True,
