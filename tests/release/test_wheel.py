@@ -24,7 +24,7 @@ def install_wheel(folder):
 
 
 def test_the_installed_wheel_does_the_whole_job(tmp_path):
-    owner, other = Hand(1), Hand(2)
+    owner, other = Hand(1), Hand(2, interval_ms=400, hold_ms=150)
     with new_site(tmp_path, command=install_wheel(tmp_path)) as site:
         site.settings["home"] = tmp_path / "new home"
         key = site.run("keys", "create", "shop").stdout.strip()
