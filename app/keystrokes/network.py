@@ -33,7 +33,6 @@ class Network(nn.Module):
         self.head = nn.Sequential(
             nn.Linear(WIDTH + PHRASE_FEATURES, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, 1)
         )
-        self._layers = layers
         # Views, in order of use, which follow the weights as they are loaded or trained.
         self._linears = [
             (it.weight.detach().numpy().T, 0 if it.bias is None else it.bias.detach().numpy())
@@ -73,7 +72,7 @@ class Network(nn.Module):
 
         phrase = phrase[..., None, :]
         state = next_linear(keys) + next_linear(phrase)
-        for _ in range(self._layers):
+        for _ in self.blocks:
             hidden = next_linear(state) + next_linear(mean_over_keys(state))
             state += next_linear(np.maximum(hidden, 0))
         hidden = next_linear(np.concatenate([mean_over_keys(state), phrase], axis=-1))

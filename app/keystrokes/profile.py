@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from app.errors import Conflict, Invalid
 from app.keystrokes.decision import Reason
+from app.keystrokes.features import WINDOW
 from app.keystrokes.sample import Input, Sample, Timings, timings_of
 from app.keystrokes.screening import MIN_KEYS, is_synthetic, repeats, unusable
 
 REQUIRED_SAMPLES = 5
-WINDOW = 100
 REMEMBERED_ATTEMPTS = 200
 
 SkipReason = Literal[

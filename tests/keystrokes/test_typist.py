@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from app.errors import Invalid
-from app.keystrokes.profile import REMEMBERED_ATTEMPTS, WINDOW
+from app.keystrokes.features import WINDOW
+from app.keystrokes.profile import REMEMBERED_ATTEMPTS
 from app.keystrokes.sample import Sample, timings_of
 from app.keystrokes.typist import MAX_PROFILES, REMEMBERED_UNSCORED, Typist
 from app.store.typist_format import dump_typist, load_typist

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from app.keystrokes.features import Floats
+from app.keystrokes.features import INTERVAL, Floats
+from app.keystrokes.sample import Timings
 from app.keystrokes.training.columns import Texts
 from app.keystrokes.training.table import Table
 
@@ -70,6 +71,17 @@ def pairs_typed(table: Table) -> Pairs:
         pair=pair[common],
         times_ms=np.stack([hold[keep], interval[keep]], axis=-1).astype(np.float32),
     )
+
+
+def as_timings(times_ms: Floats) -> Timings:
+    """From pairs in a row, `[..., key, 2]`, to `[..., 2, key]` as `timings_of` gives them.
+
+    A pair has the interval after its key, and a sample has the one before.
+    """
+    timings = times_ms.swapaxes(-1, -2).astype(np.float32, order="C")
+    timings[..., INTERVAL, 1:] = times_ms[..., :-1, INTERVAL]
+    timings[..., INTERVAL, 0] = np.nan
+    return timings
 
 
 def _pair_codes(table: Table, follows: NDArray[np.bool_]) -> tuple[Indexes, NDArray[np.bool_]]:

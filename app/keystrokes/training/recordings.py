@@ -7,10 +7,10 @@ from typing import Self, cast
 import numpy as np
 
 from app.errors import Invalid
-from app.keystrokes.features import HOLD, INTERVAL
+from app.keystrokes.features import HOLD
 from app.keystrokes.sample import MAX_KEYS, Input, Timings
 from app.keystrokes.screening import MAX_MISSING_SHARE, MIN_KEYS
-from app.keystrokes.training.pairs import Pairs, pairs_typed
+from app.keystrokes.training.pairs import Pairs, as_timings, pairs_typed
 from app.keystrokes.training.table import Table
 
 # Five to enrol, and one to try.
@@ -117,8 +117,5 @@ def _stitch(pairs: Pairs, keys: int) -> dict[str, Timings]:
         uses = [start + np.flatnonzero(pairs.pair[start:stop] == pair) for pair in range(keys)]
         samples = min(_STITCHED_SAMPLES, *map(len, uses))
         times_ms = pairs.times_ms[np.stack([rows[:samples] for rows in uses], axis=-1)]
-        timings = times_ms.swapaxes(1, 2).copy()
-        timings[:, INTERVAL] = np.roll(timings[:, INTERVAL], 1, axis=-1)
-        timings[:, INTERVAL, 0] = np.nan
-        typings[name] = timings
+        typings[name] = as_timings(times_ms)
     return typings

@@ -17,6 +17,7 @@ from rich.progress import track
 from app.keystrokes.sample import Timings
 from app.keystrokes.similarity import METRIC_PATH, Floats, summarise
 from app.keystrokes.training.importers import IMPORTERS
+from app.keystrokes.training.pairs import as_timings
 from app.keystrokes.training.table import Table
 
 # Every fifth typist is left out, for `benchmarks/similar.py`.
@@ -64,9 +65,8 @@ class Text:
                 for p in np.resize(chosen, keys)
             ]
         )
-        intervals = np.roll(self.timings[1, typed_at + 1], 1, axis=1)
-        intervals[:, 0] = np.nan
-        return np.stack([self.timings[0, typed_at], intervals], axis=1)
+        holds, intervals = self.timings[0, typed_at], self.timings[1, typed_at + 1]
+        return as_timings(np.stack([holds, intervals], axis=-1))
 
 
 def essays(table: Table, *, held_out: bool) -> Iterator[Text]:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from app.keystrokes.features import INTERVAL, Floats
 from app.keystrokes.sample import Timings
 from app.keystrokes.training.habits import OFFSET_MS, Habits
-from app.keystrokes.training.pairs import Indexes
+from app.keystrokes.training.pairs import Indexes, as_timings
 
 # Each pair is for holds, then intervals. Against an essay: a shift, then factors and their ranges.
 _PACE = (-0.22, -0.1)
@@ -113,10 +113,7 @@ def shifts(starts: NDArray[np.bool_], keys: int, rng: np.random.Generator) -> Fl
 
 def in_ms(log_times: Floats) -> Timings:
     """`[..., 2, key]`, as `timings_of` gives them."""
-    times_ms: Timings = (np.exp(log_times.clip(max=9)) - OFFSET_MS).clip(1).swapaxes(-1, -2).copy()
-    times_ms[..., INTERVAL, :] = np.roll(times_ms[..., INTERVAL, :], 1, axis=-1)
-    times_ms[..., INTERVAL, 0] = np.nan
-    return times_ms.astype(np.float32)
+    return as_timings((np.exp(log_times.clip(max=9)) - OFFSET_MS).clip(1))
 
 
 def _normal(rng: np.random.Generator, shape: tuple[int, ...], deviation: ArrayLike) -> Floats:
