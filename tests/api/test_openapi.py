@@ -3,13 +3,13 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 
+from tests.support.checkout import ROOT
 from tests.support.requests import ended
 
-SCHEMATHESIS_SETTINGS = Path(__file__).parents[2] / "schemathesis.toml"
+SCHEMATHESIS_SETTINGS = ROOT / "schemathesis.toml"
 METHODS_IN_ORDER = ["put", "post", "get", "delete"]
 
 

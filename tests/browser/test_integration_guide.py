@@ -1,8 +1,6 @@
 """Runs the code of docs/integration.md as it stands."""
 
 import functools
-import re
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,13 +9,14 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
 
 from tests.examples.running import serving
+from tests.support.checkout import ROOT, blocks
 from tests.support.hands import Hand
 
-GUIDE = Path(__file__).parents[2] / "docs" / "integration.md"
+GUIDE = ROOT / "docs" / "integration.md"
 
 
 def code(language):
-    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", GUIDE.read_text(), re.M | re.S))
+    return "\n".join(blocks(GUIDE, language))
 
 
 @pytest.fixture

@@ -1,33 +1,25 @@
 import json
 import math
-import random
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground import open_playground, overflows_sideways, watched
+from tests.support.hands import Hand
 
 PHRASE = "quartz vixen"
 TEACH, TRY = "Type it and press Enter", "Type the same phrase"
 
 
 class Typist:
-    """Has a habit for each key, and never types quite the same way twice."""
+    """A hand at the browser's keyboard."""
 
-    def __init__(self, keyboard, seed, interval_ms, hold_ms):
-        self.keyboard, self.random = keyboard, random.Random(seed)
-        self.habits = [
-            (interval_ms * self.random.uniform(0.6, 1.6), hold_ms * self.random.uniform(0.8, 1.2))
-            for _ in PHRASE
-        ]
+    def __init__(self, keyboard, seed, **pace):
+        self.keyboard, self.hand = keyboard, Hand(seed, len(PHRASE), **pace)
 
     def enter(self, text=PHRASE):
-        timings, down_ms = [], 0
-        for interval_ms, hold_ms in self.habits:
-            down_ms += interval_ms * self.random.lognormvariate(0, 0.12)
-            timings.append((down_ms, down_ms + hold_ms * self.random.lognormvariate(0, 0.1)))
-        self.keyboard.play(text, timings)
+        self.keyboard.play(text, [(key["down"], key["up"]) for key in self.hand.sample()["keys"]])
         self.keyboard.press("Enter")
 
 

@@ -1,14 +1,14 @@
 """Each case is played as real input events. `press` puts keys 200 ms apart, held for 80 ms."""
 
 import random
-from pathlib import Path
 
 import pytest
 
 from app.keystrokes.sample import Sample
 from tests.browser.keyboard import ALT, CONTROL, META, SHIFT, Keyboard
+from tests.support.checkout import ROOT
 
-RECORDER = Path(__file__).parents[2] / "app" / "web" / "recorder.js"
+RECORDER = ROOT / "app" / "web" / "recorder.js"
 FORM = """<!doctype html><meta charset="utf-8">
 <form onsubmit="return false"><input id="field" {attributes}><input id="other"></form>
 <script type="module">

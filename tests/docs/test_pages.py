@@ -4,25 +4,20 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from app.passwords import Pipeline
 from app.settings import Settings
+from tests.support.checkout import ROOT, blocks
 from tests.support.processes import WATCHWORD
 
-ROOT = Path(__file__).parents[2]
 PAGES = [
     *ROOT.glob("*.md"),
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "clients/python/README.md",
     ROOT / "examples/login/README.md",
 ]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def pages_with(language, but=()):

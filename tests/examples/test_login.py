@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pytest
@@ -16,6 +15,7 @@ from examples.login import factors
 from examples.login.site import create_site
 from examples.login.store import Store
 from tests.examples.running import running_example, serving
+from tests.support.checkout import ROOT
 from tests.support.hands import Hand
 from tests.support.processes import Process, free_port, wait_for
 
@@ -241,7 +241,7 @@ class TestSessions:
 def test_one_command_starts_the_site_and_its_watchword(embedded_site, tmp_path):
     port = free_port()
     command = [sys.executable, "-m", "examples.login", f"--port={port}", f"--data={tmp_path}/data"]
-    environment = embedded_site.environment() | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = embedded_site.environment() | {"PYTHONPATH": str(ROOT)}
     process = Process(command, environment, tmp_path)
     try:
         wait_for(lambda: "Sign up at" in process.output or process.popen.poll() is not None)

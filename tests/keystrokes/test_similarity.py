@@ -1,27 +1,23 @@
 import numpy as np
 import pytest
 
-from app.keystrokes.sample import Sample, timings_of
 from app.keystrokes.similarity import similarities, summarise
 from app.keystrokes.training import similarity as training
 from app.keystrokes.training.table import Table, repeated
 from tests.support.hands import Hand, metronome
-
-
-def profile(samples):
-    return np.array([timings_of(Sample(**each)) for each in samples])
+from tests.support.tables import timings
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_summary_is_finite_with_missing_or_unvarying_timings():
-    sparse = profile(Hand(0, keys=11).samples(5))
+    sparse = timings(Hand(0, keys=11).samples(5))
     sparse[:, 0, 1::2] = np.nan
-    for samples in (sparse, profile([metronome()] * 5)):
+    for samples in (sparse, timings([metronome()] * 5)):
         assert np.isfinite(summarise(samples)).all()
 
 
 def test_similarity_is_symmetric_and_one_only_for_the_same_summary():
-    summaries = np.array([summarise(profile(Hand(seed).samples(5))) for seed in range(4)])
+    summaries = np.array([summarise(timings(Hand(seed).samples(5))) for seed in range(4)])
     matrix = np.array([similarities(summary, summaries) for summary in summaries])
     np.testing.assert_allclose(matrix, matrix.T)
     np.testing.assert_array_equal(matrix == 1, np.eye(4))

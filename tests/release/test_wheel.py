@@ -2,13 +2,11 @@ import subprocess
 import sys
 import sysconfig
 import venv
-from pathlib import Path
 
+from tests.support.checkout import ROOT
 from tests.support.hands import Hand
 from tests.support.processes import new_site
 from tests.support.requests import DIGITS, ended, enroll, ok, start_estimate, verify
-
-ROOT = Path(__file__).parents[2]
 
 
 def install_wheel(folder):
