@@ -1,6 +1,7 @@
 """A pool of low-priority processes, so that no large piece of work can hold up a login."""
 
 import os
+import pickle
 import signal
 import traceback
 from collections.abc import AsyncIterator, Callable
@@ -74,7 +75,7 @@ async def in_process(function: Callable[[*Arguments], T], *arguments: *Arguments
         # If starting could be cancelled, impatient callers would kill every process before it was
         # of use. The process that was used last is the next to be given work.
         with anyio.move_on_after(DEADLINE_S, shield=True):
-            await run(_get_ready, os.getpid(), function)
+            await run(_get_ready, os.getpid(), pickle.dumps(function))
         result: T = await run(_call, os.getpid(), function, arguments)
     except anyio.BrokenWorkerProcess:
         raise Unavailable("The process doing this work was killed. Try again.") from None
@@ -87,9 +88,10 @@ def as_json(function: Callable[..., object], unset: bool, *arguments: Any) -> by
     return encoder.dump_json(function(*arguments), by_alias=True, exclude_unset=not unset)
 
 
-def _get_ready(parent_pid: int, function: object) -> None:
-    """Receiving `function` has imported its module."""
+def _get_ready(parent_pid: int, function: bytes) -> None:
+    """Imports the function's module, once that can no longer take a core from logins."""
     _settle_in(parent_pid)
+    pickle.loads(function)
 
 
 def _call(parent_pid: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:

@@ -15,7 +15,7 @@ from app.services.caller import Caller
 from app.services.retries import Retry, once
 from app.store import Store
 from app.store.estimates import OPEN, Run, touch
-from app.store.tables import estimates
+from app.store.tables import estimate_requests, estimates
 from app.strength.estimating import DEFAULT_SAMPLES, MAX_SAMPLES, Estimate, estimate
 
 _PROGRESS_EVERY_S = 0.25
@@ -55,11 +55,12 @@ def submit(caller: Caller, request: EstimateRequest, retry: Retry | None) -> Job
 
     def queue() -> Job:
         _require_room(caller, connection)
-        private = {"app_id": caller.app_id, "attempt": 0, "touched_at": now, "request": sealed}
-        connection.execute(insert(estimates), row | private)
+        owned = {"id": id, "app_id": caller.app_id}
+        connection.execute(insert(estimates), row | owned | {"attempt": 0, "touched_at": now})
+        connection.execute(insert(estimate_requests), owned | {"request": sealed})
         return Job.model_validate(row)
 
-    with caller.store.writing() as connection:
+    with caller.store.writing_much() as connection:
         return once(caller, connection, retry, Job, queue)
 
 
@@ -85,16 +86,14 @@ def plot(caller: Caller, id: str, summary: bool) -> str:
         raise Conflict(
             f"Only an estimate that succeeded has a plot; this one's status is {job.status}."
         )
-    with caller.store.reading() as connection:
-        sealed = connection.scalar(select(estimates.c.request).where(_this(caller, id)))
-    recipe = EstimateRequest.model_validate_json(caller.open(sealed, id)) if sealed else None
-    return render_svg(job.result, summary, recipe)
+    return render_svg(job.result, summary, _request(caller, id))
 
 
 def compute(store: Store, run: Run) -> None:
     """Does the estimate's work, in a process of the pool, and stores the result."""
     caller = Caller(store, run.app_id)
-    request = EstimateRequest.model_validate_json(caller.open(run.sealed_request, run.id))
+    if (request := _request(caller, run.id)) is None:
+        return
     reported_at = 0.0
     # Twice the limit, as this machine may be slower than the one that accepted the estimate.
     allowed_s = 2 * store.settings.max_estimate_seconds
@@ -153,6 +152,14 @@ def _require_room(caller: Caller, connection: Connection) -> None:
 
 def _this(caller: Caller, id: str) -> ColumnElement[bool]:
     return (estimates.c.app_id == caller.app_id) & (estimates.c.id == id)
+
+
+def _request(caller: Caller, id: str) -> EstimateRequest | None:
+    """None if the estimate has just expired, or its app is being deleted."""
+    query = select(estimate_requests.c.request).filter_by(app_id=caller.app_id, id=id)
+    with caller.store.reading() as connection:
+        sealed = connection.scalar(query)
+    return EstimateRequest.model_validate_json(caller.open(sealed, id)) if sealed else None
 
 
 def _job(caller: Caller, connection: Connection, id: str) -> Job:

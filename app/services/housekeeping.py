@@ -2,12 +2,14 @@
 
 import time
 
+from sqlalchemy import exists
+
 from app.services import retries
 from app.services.typists import counts, retention
 from app.store import Store
 from app.store.batches import delete_where
 from app.store.estimates import OPEN
-from app.store.tables import estimates, replies
+from app.store.tables import estimate_requests, estimates, replies
 
 DAY_S = 24 * 3600
 
@@ -15,8 +17,11 @@ DAY_S = 24 * 3600
 def expire(store: Store) -> None:
     """Safe to run from any number of processes at once."""
     now = time.time()
-    ended_before = now - store.settings.estimate_days * DAY_S
-    delete_where(store, estimates, ~OPEN, estimates.c.touched_at < ended_before)
+    old = ~OPEN & (estimates.c.touched_at < now - store.settings.estimate_days * DAY_S)
+    # First, or one batch of estimates would take all their requests along.
+    of_old = exists().where(estimates.c.id == estimate_requests.c.id, old)
+    delete_where(store, estimate_requests, of_old)
+    delete_where(store, estimates, old)
     delete_where(store, replies, replies.c.created_at < now - retries.KEPT_S)
     counts.expire(store, now)
     retention.expire(store, now)

@@ -28,7 +28,8 @@ def rotate(store: Store) -> int:
 def _move(store: Store, column: Column[bytes], row: tuple[Any, ...]) -> bool:
     """A transaction for one row, so that logins never wait long and no locks can cross."""
     this = tuple_(*column.table.primary_key) == row
-    with store.writing() as connection:
+    writing = store.writing_much if column.table.info.get("large_rows") else store.writing
+    with writing() as connection:
         if (sealed := connection.scalar(select(column).where(this).with_for_update())) is None:
             return False
         try:

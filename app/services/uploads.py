@@ -71,7 +71,7 @@ def create(
         connection.execute(insert(uploads), row | content | {"app_id": caller.app_id, "kind": kind})
         return NewUpload.model_validate(row | {"dropped": upload.dropped})
 
-    with caller.store.writing() as connection:
+    with caller.store.writing_much() as connection:
         return once(caller, connection, retry, NewUpload, store)
 
 
@@ -83,7 +83,7 @@ def list_all(caller: Caller, kind: Kind) -> list[StoredUpload]:
 
 
 def remove(caller: Caller, kind: Kind, id: str) -> None:
-    with caller.store.writing() as connection:
+    with caller.store.writing_much() as connection:
         if not connection.execute(
             delete(uploads).where(_of(caller, kind), uploads.c.id == id)
         ).rowcount:

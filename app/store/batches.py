@@ -12,11 +12,12 @@ BATCH = 200
 
 def delete_where(store: Store, table: Table, *conditions: ColumnElement[bool]) -> None:
     """Passes over rows that another transaction has locked."""
-    some = select(*table.primary_key).where(*conditions).limit(BATCH)
+    batch = 1 if table.info.get("large_rows") else BATCH
+    some = select(*table.primary_key).where(*conditions).limit(batch)
     these = tuple_(*table.primary_key).in_(some.with_for_update(skip_locked=True))
     deleted = True
     while deleted:
-        with store.writing() as connection:
+        with store.writing_much() as connection:
             deleted = connection.execute(delete(table).where(these)).rowcount > 0
 
 

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -17,6 +17,7 @@ from app.settings import Settings
 from app.store import schema
 from app.store.engines import SQLITE_WAIT_S, make_engine
 from app.store.failures import Busy, CannotStore, DatabaseDown, NotPermitted, explain
+from app.store.pacing import paced
 from app.store.pseudonyms import Pseudonyms
 from app.store.secret import load_cipher, require_secret
 from app.store.tables import apps
@@ -58,7 +59,7 @@ class Store:
     def reading(self) -> AbstractContextManager[Connection]:
         """A transaction that waits for no writer, and must not write."""
         self.check()
-        return self._transaction("BEGIN" if self.settings.embedded else _begin_on_postgres())
+        return self._reading()
 
     def writing(self) -> AbstractContextManager[Connection]:
         """A transaction that commits on exit. Raises `Busy` rather than wait long for a lock.
@@ -68,6 +69,14 @@ class Store:
         """
         self.check()
         return self._writing(_begin_on_postgres())
+
+    @contextmanager
+    def writing_much(self) -> Iterator[Connection]:
+        """`writing`, for megabytes or for one batch of many. A login waits for one at most."""
+        lock_file = self.settings.home / "writing.lock"
+        pace = paced(lock_file) if self.settings.embedded else nullcontext()
+        with pace, self.writing() as connection:
+            yield connection
 
     def writing_once(self) -> AbstractContextManager[Connection]:
         """For one statement on a row that all processes share.
@@ -116,14 +125,18 @@ class Store:
         """Read by the first transaction, once it has checked the schema and the secret."""
         if self._pseudonyms:
             return self._pseudonyms
-        with self._writing(_begin_on_postgres()) as connection:
+        with self._reading() as connection:  # It loads the migrations, so it must hold no lock.
             schema.require_current(connection)
+        with self._writing(_begin_on_postgres()) as connection:
             require_secret(connection, self.cipher)
             in_use = connection.scalar(select(apps.c.id).limit(1)) is not None
             pseudonyms = Pseudonyms.load(connection, self.cipher)
         if in_use:  # Until then, a copy from an embedded database may bring its own key.
             self._pseudonyms = pseudonyms
         return pseudonyms
+
+    def _reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN" if self.settings.embedded else _begin_on_postgres())
 
     def _writing(self, on_postgres: str) -> AbstractContextManager[Connection]:
         return self._writing_alone() if self.settings.embedded else self._transaction(on_postgres)

@@ -27,7 +27,6 @@ class Run:
     id: str
     attempt: int
     app_id: int
-    sealed_request: bytes
 
 
 def queue_depth(store: Store) -> dict[str, int]:
@@ -53,7 +52,7 @@ def claim(store: Store, id: str) -> Run | None:
             update(estimates)
             .where(estimates.c.id == id, _due())
             .values(status="running", attempt=estimates.c.attempt + 1, touched_at=time.time())
-            .returning(estimates.c.attempt, estimates.c.app_id, estimates.c.request)
+            .returning(estimates.c.attempt, estimates.c.app_id)
         ).first()
     return None if row is None else Run(id, *row)
 

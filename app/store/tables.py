@@ -93,6 +93,7 @@ uploads = Table(
     Column("bytes", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
     sealed("content"),
+    info={"large_rows": True},
 )
 
 recipes = Table(
@@ -118,6 +119,15 @@ estimates = Table(
     Column("result", Text),
     Column("created_at", Double, nullable=False),
     Column("touched_at", Double, nullable=False),
-    sealed("request"),
     Index(None, "status", "app_id"),
+)
+
+# Apart from its estimate, as SQLite rewrites a whole row, of megabytes, to change one column.
+estimate_requests = Table(
+    "estimate_requests",
+    metadata,
+    Column("id", ForeignKey("estimates.id", ondelete="CASCADE"), primary_key=True),
+    Column("app_id", ForeignKey("apps.id"), nullable=False),
+    sealed("request"),
+    info={"large_rows": True},
 )

@@ -10,6 +10,7 @@ from app.services import estimates as service
 from app.services import housekeeping, keys
 from app.services.caller import Caller
 from app.store import estimates, tables
+from tests.support.stored import all_rows
 
 
 @pytest.fixture
@@ -69,3 +70,4 @@ def test_old_estimates_expire_unless_they_are_unfinished(caller):
     assert service.read(caller, waiting).status == "queued"
     with pytest.raises(NotFound):
         service.read(caller, done)
+    assert [row.id for row in all_rows(caller.store)["estimate_requests"]] == [waiting]

@@ -102,12 +102,16 @@ def corpora(caller: PasswordsCaller) -> Corpora:
 
 
 @router.delete("/wordlists/{id}", status_code=204)
-def delete_wordlist(caller: PasswordsCaller, id: Annotated[str, id_from("wordlists")]) -> None:
+async def delete_wordlist(
+    caller: PasswordsCaller, pool: Pool, id: Annotated[str, id_from("wordlists")]
+) -> None:
     """Recipes that name the list stop working."""
-    uploads.remove(caller, "wordlist", id)
+    await pool.open.run(uploads.remove, caller, "wordlist", id)
 
 
 @router.delete("/texts/{id}", status_code=204)
-def delete_text(caller: PasswordsCaller, id: Annotated[str, id_from("texts")]) -> None:
+async def delete_text(
+    caller: PasswordsCaller, pool: Pool, id: Annotated[str, id_from("texts")]
+) -> None:
     """Recipes that name the text stop working."""
-    uploads.remove(caller, "text", id)
+    await pool.open.run(uploads.remove, caller, "text", id)
