@@ -14,8 +14,7 @@ run: install
 	@exec $(BIN)/watchword serve --host $(HOST) --port $(PORT) --first-key
 
 test: install
-	@$(BIN)/python -m compileall -q app
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 install: .venv/installed
 

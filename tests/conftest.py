@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,8 @@ from hypothesis import settings
 
 # Tests run side by side, and numpy's and torch's idle threads would spin on their cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# By default the collector would walk all that the tests import, again and again.
+gc.set_threshold(50_000)
 
 pytest_plugins = ["tests.support.fixtures"]
 
@@ -31,6 +34,10 @@ def pytest_configure():
     # nltk reads NLTK_DATA on import, and the servers that tests start inherit it.
     if folder := os.environ.get("WATCHWORD_TEST_DATA"):
         os.environ["NLTK_DATA"] = str(Path(folder).resolve() / "nltk_data")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

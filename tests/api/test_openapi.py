@@ -13,6 +13,7 @@ from tests.support.checkout import ROOT
 from tests.support.requests import ended
 
 SCHEMATHESIS_SETTINGS = ROOT / "schemathesis.toml"
+HOOKS = str(ROOT / "tests/api/schemathesis_hooks.py")
 JSON = {"Content-Type": "application/json"}
 # Lists that must have something in them when the reader comes to them.
 SHOWN = {
@@ -85,7 +86,9 @@ def test_the_docs_page_loads_only_from_the_service(embedded_server):
 
 
 @pytest.mark.parametrize("phases", ["examples,coverage", "fuzzing,stateful"])
-def test_schemathesis_finds_nothing(site, phases):
+def test_schemathesis_finds_nothing(site, database, phases):
+    """The run on Postgres is the longer one."""
+    examples, options = ("8", {}) if database == "sqlite" else ("15", {"ON_EVERY_ROUTE": "1"})
     # With no worker and little room, the estimates that it asks for take no time from other tests.
     server = site.serve(max_queued_estimates=3, max_estimate_seconds=1)
     result = subprocess.run(
@@ -93,10 +96,11 @@ def test_schemathesis_finds_nothing(site, phases):
             *(sys.executable, "-m", "schemathesis.cli", "--config-file", SCHEMATHESIS_SETTINGS),
             *("run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {server.new_key()}"),
-            *("--seed", "1", "--max-examples", "8", "--generation-database", "none"),
+            *("--seed", "1", "--max-examples", examples, "--generation-database", "none"),
             *("--phases", phases, "--request-timeout", "120"),
         ],
         cwd=site.folder,
+        env={"SCHEMATHESIS_HOOKS": HOOKS} | options,
         capture_output=True,
         text=True,
     )

@@ -25,10 +25,11 @@ def chromium_path():
 
 
 # Playwright keeps an event loop running in this thread, which breaks asyncio.run() in any other
-# test. So it lives for one module, not for the session.
-@pytest.fixture(scope="module")
+# test. So it lives for this package, not for the session.
+@pytest.fixture(scope="package")
 def browser():
-    path = chromium_path()
+    """The headless shell if there is one, as it takes a third less time than all of Chromium."""
+    path = shutil.which("chromium-headless-shell") or chromium_path()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 

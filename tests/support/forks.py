@@ -11,9 +11,11 @@ import subprocess
 import sys
 import time
 
+from tests.support.spares import keep_spares
+
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
-    ["pytest", "alembic.command", "psycopg", "app.cli", "app.cli.serving", "app.api.server"]
+    [__name__, "alembic.command", "psycopg", "app.cli", "app.cli.serving", "app.api.server"]
 )
 
 
@@ -66,4 +68,6 @@ def _become(arguments, environment, folder, out, errors):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
     sys.stdin = os.fdopen(0)  # multiprocessing moved it, and uvicorn passes it on.
     sys.argv = arguments
+    if arguments[1] in ("serve", "worker"):
+        keep_spares()
     runpy.run_path(arguments[0], run_name="__main__")

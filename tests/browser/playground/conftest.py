@@ -1,4 +1,4 @@
-"""One tab for a whole module, wiped between tests: a new profile costs more than most tests."""
+"""One tab for all these tests, wiped between tests: a new profile costs more than most tests."""
 
 import pytest
 
@@ -11,7 +11,7 @@ addEventListener("securitypolicyviolation", (event) => {
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def tab(browser):
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     context.add_init_script(REPORT_VIOLATIONS)

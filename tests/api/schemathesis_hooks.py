@@ -1,0 +1,26 @@
+"""Five routes take the same `pipeline`, of which schemathesis tries 3,000 variations."""
+
+import gc
+import os
+
+import schemathesis
+
+gc.set_threshold(50_000)
+
+
+def varies_the_pipeline(case):
+    return case.meta.phase.name == "coverage" and "pipeline" in case.meta.phase.data.description
+
+
+@schemathesis.hook
+def filter_case(context, case):
+    is_repeat = varies_the_pipeline(case) and case.path != "/v1/passwords"
+    return not is_repeat or "ON_EVERY_ROUTE" in os.environ
+
+
+@schemathesis.hook
+def map_case(context, case):
+    """It fills in every field, and a request for a preset and a pipeline would run neither."""
+    if varies_the_pipeline(case) and case.path == "/v1/passwords" and "pipeline" in case.body:
+        case.body = {"pipeline": case.body["pipeline"]}
+    return case
