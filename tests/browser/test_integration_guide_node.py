@@ -9,7 +9,7 @@ from watchword_client import Watchword
 
 from tests.support.checkout import ROOT, blocks
 from tests.support.hands import Hand
-from tests.support.node import run, shared_project
+from tests.support.node import new_project, run
 from tests.support.processes import Process, free_port, wait_for
 
 GUIDE = ROOT / "docs" / "integration.md"
@@ -22,9 +22,9 @@ def key(embedded_server):
 
 
 @pytest.fixture(params=["form", "single page"])
-def express(request, tmp_path_factory, embedded_server, key):
+def express(request, tmp_path, shared_cache, embedded_server, key):
     """The site's address."""
-    project = shared_project(tmp_path_factory)
+    project = new_project(tmp_path, shared_cache)
     for code in blocks(GUIDE, "js"):
         # A busy machine may need longer than the client's default.
         patient = code.replace("WATCHWORD_API_KEY);", "WATCHWORD_API_KEY, { timeoutMs: 120000 });")

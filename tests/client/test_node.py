@@ -8,15 +8,15 @@ import pytest
 
 from tests.support.checkout import ROOT, blocks
 from tests.support.hands import Hand
-from tests.support.node import fresh_checkout, npm, run, shared_project
+from tests.support.node import fresh_checkout, new_project, npm, run
 from tests.support.proxy import nginx
 
 RECORDER = ROOT / "app/web/recorder.js"
 
 
 @pytest.fixture
-def project(tmp_path_factory):
-    return shared_project(tmp_path_factory)
+def project(tmp_path, shared_cache):
+    return new_project(tmp_path, shared_cache)
 
 
 @pytest.fixture

@@ -14,9 +14,7 @@ import time
 from tests.support.spares import keep_spares
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
-    [__name__, "alembic.command", "psycopg", "app.cli", "app.cli.serving", "app.api.server"]
-)
+_context.set_forkserver_preload([__name__, "tests.support.preloaded"])
 
 
 class Fork:

@@ -1,6 +1,6 @@
 """A Node project that has installed the packed client, as a user's would."""
 
-import functools
+import fcntl
 import os
 import shutil
 import subprocess
@@ -40,16 +40,22 @@ def fresh_checkout(folder):
     )
 
 
-def shared_project(tmp_path_factory):
-    """The files of `tests/client/node`, with their tools and the client installed."""
-    return _project_in(tmp_path_factory.getbasetemp() / "node")
+def new_project(folder, shared_cache):
+    """The files of `tests/client/node`. Their tools and the client are installed once a run."""
+    modules = shared_cache / "node_modules"
+    with (shared_cache / "node.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not modules.exists():
+            _install_in(folder / "install").rename(modules)
+    project = shutil.copytree(ROOT / "tests/client/node", folder / "project")
+    (project / "node_modules").symlink_to(modules)
+    return project
 
 
-@functools.cache
-def _project_in(folder):
+def _install_in(folder):
     client = fresh_checkout(folder / "checkout")
     packed = folder / npm(folder, "pack", "--silent", client).strip()
     shutil.rmtree(folder / "checkout")
     project = shutil.copytree(ROOT / "tests/client/node", folder / "project")
     npm(project, "install", "--ignore-scripts", packed)
-    return project
+    return project / "node_modules"

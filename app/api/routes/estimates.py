@@ -6,7 +6,7 @@ from fastapi import Query, Response
 
 from app.api.bodies import ReadInPool
 from app.api.dependencies import MaybeRetry, PasswordsCaller, id_from
-from app.api.examples import PIPELINE, examples
+from app.api.examples import examples
 from app.api.gate import keyed_router
 from app.api.lanes import Pool
 from app.api.problems import documented
@@ -17,6 +17,8 @@ from app.services.estimates import EstimateRequest, Job
 router = keyed_router("Strength")
 
 _SVG = "image/svg+xml"
+# So that its plot is ready when a reader of the docs page comes to that route.
+_QUICK_TO_MEASURE = [{"type": "words", "n": 4, "list": "eff_short"}, {"type": "integers", "n": 2}]
 
 Id = Annotated[str, id_from("estimates")]
 
@@ -31,7 +33,8 @@ async def start_estimate(
         EstimateRequest,
         ReadInPool,
         examples(
-            a_pipeline={"pipeline": PIPELINE}, a_preset={"preset": "default", "samples": 100_000}
+            a_pipeline={"pipeline": _QUICK_TO_MEASURE},
+            a_preset={"preset": "default", "samples": 100_000},
         ),
     ],
 ) -> Job:
