@@ -35,7 +35,9 @@ def until_closed(connection):
     return received
 
 
-def test_the_service_closes_silent_and_half_sent_connections(embedded_server):
+@pytest.fixture(scope="module", autouse=True)
+def stalled(embedded_server):
+    """Connections, each with the reply that it should get. They wait while the other tests run."""
     key = embedded_server.new_key()
     stalls = {
         b"": b"",
@@ -44,8 +46,7 @@ def test_the_service_closes_silent_and_half_sent_connections(embedded_server):
         post("/v1/passwords", 100, "wrong") + b"{": b"HTTP/1.1 401",
         b"GET /healthz HTTP/1.1\r\n\r\nG": b"HTTP/1.1 200",
     }
-    stalled = [connect(embedded_server.port, sent) for sent in stalls]
-    assert [until_closed(each)[:12] for each in stalled] == list(stalls.values())
+    return {connect(embedded_server.port, sent): reply for sent, reply in stalls.items()}
 
 
 def test_endless_headers_are_refused(embedded_server):
@@ -99,3 +100,7 @@ def test_a_reply_that_is_not_taken_is_dropped(impatient):
     with connect(impatient.port, post("/large", 0)) as connection:
         connection.recv(1)
         wait_for(lambda: not impatient.server_state.connections, 30)
+
+
+def test_the_service_closes_silent_and_half_sent_connections(stalled):
+    assert [until_closed(each)[:12] for each in stalled] == list(stalled.values())

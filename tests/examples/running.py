@@ -36,15 +36,12 @@ class Example:
 def serving(site):
     """Yields the site's address. The socket listens already, so early requests just wait."""
     server = uvicorn.Server(uvicorn.Config(site, log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
+    listener = socket.create_server(("127.0.0.1", 0))
+    threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+    finally:
+        server.should_exit = True  # It stops, and closes the socket, beside the next test.
 
 
 @contextlib.contextmanager

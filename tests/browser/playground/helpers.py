@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 # An estimate starts a process, which is slow on a busy machine.
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 # Chromium logs every request that fails, and some tests provoke these.
 REFUSALS = re.compile("status of (401|403|404|422)|ERR_INTERNET_DISCONNECTED|ERR_CONNECTION_RESET")
@@ -54,8 +55,7 @@ def open_view(page, server, view, key):
 
 def settle(page):
     """Waits until the service has answered for the recipe as it stands."""
-    expect(page.locator("#batch")).to_be_visible()
-    expect(page.locator("#batch")).not_to_have_attribute("aria-busy", "true")
+    page.locator('#batch:not([aria-busy="true"])').wait_for(timeout=PATIENCE_MS)
 
 
 def passwords(page):
