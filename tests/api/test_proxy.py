@@ -86,6 +86,14 @@ def test_the_pages_and_all_that_they_load_stay_under_the_prefix(proxied):
     assert proxied.get("/metrics").status_code == 403
 
 
+def test_browsers_keep_only_this_versions_files(proxied):
+    page = proxied.get("/")
+    script = re.search(r'src="(static/\w+/main.js)"', page.text)[1]
+    assert page.headers["cache-control"] == "no-cache"
+    assert "immutable" in proxied.get(script).headers["cache-control"]
+    assert proxied.get(f"/static/{'0' * 12}/main.js").status_code == 404
+
+
 def test_the_largest_body_passes_and_its_reply_is_not_cached(proxied):
     headers = {"Content-Type": "application/json"}
     ok(reply := proxied.post("/v1/passwords", content=b"{}".ljust(8 * 2**20), headers=headers))

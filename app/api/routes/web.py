@@ -1,9 +1,10 @@
 """The playground and the recorder. They need no key."""
 
+import hashlib
 from pathlib import Path
 
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -17,19 +18,30 @@ _POLICY = (
 router = APIRouter(include_in_schema=False)
 
 
+def _version() -> str:
+    files = sorted(path for path in FOLDER.rglob("*") if path.is_file())
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:12]
+
+
+_VERSION = _version()
+_PAGE = (FOLDER / "index.html").read_text("utf-8").replace('"static/', f'"static/{_VERSION}/')
+
+
 class Files(StaticFiles):
-    """Checked at every load, or after an upgrade the new page would run the old modules."""
+    """Browsers keep `<version>/main.js` for good, as an upgrade changes its address."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
+        name = path.removeprefix(f"{_VERSION}/")
+        response = await super().get_response(name, scope)
+        kept = "no-cache" if name == path else "max-age=31536000, immutable"
+        response.headers["Cache-Control"] = kept
         return response
 
 
 @router.get("/")
-async def playground() -> FileResponse:
+async def playground() -> HTMLResponse:
     headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
-    return FileResponse(FOLDER / "index.html", headers=headers | {"Cache-Control": "no-cache"})
+    return HTMLResponse(_PAGE, headers=headers | {"Cache-Control": "no-cache"})
 
 
 @router.get("/recorder.js")
