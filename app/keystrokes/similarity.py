@@ -1,6 +1,5 @@
 """How alike two people type, whatever they typed."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +53,6 @@ def similarities(summary: Floats, others: Floats, metric: Floats) -> Floats:
     return np.asarray(1 / (1 + squared_distances))
 
 
-@cache
 def load_metric(folder: Path | None) -> Floats:
     """The linear map in a model's folder, by default the shipped one. Raises Invalid."""
     path = (folder or SHIPPED) / METRIC_FILE

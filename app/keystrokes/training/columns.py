@@ -1,6 +1,7 @@
 """Named columns out of a delimited text file, with errors that name the line and the column."""
 
 import csv
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,9 +36,10 @@ class Columns:
         return name in self.cells.column_names
 
     def texts(self, name: str, *, required: bool = True) -> Texts:
-        """A column of `str`, trimmed unless it is all blanks, as a typed space is."""
+        """A column of `str` in NFC, trimmed unless it is all blanks, as a typed space is."""
         distinct, codes = self._distinct(name)
-        texts = np.array([text.strip() or text[:1] for text in distinct], dtype=object)
+        composed = (unicodedata.normalize("NFC", text) for text in distinct)
+        texts = np.array([text.strip() or text[:1] for text in composed], dtype=object)
         if required:
             self.refuse((texts == "")[codes], name, "is empty")
         return texts[codes]

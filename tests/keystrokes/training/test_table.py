@@ -48,6 +48,11 @@ def test_a_table_saved_as_unicode_text_by_excel_reads_the_same(tmp_path, encodin
     np.testing.assert_array_equal(table.up_ms, [80.5, np.nan, 70, 60])
 
 
+def test_an_accent_is_the_same_whether_composed_or_not(tmp_path):
+    table = read(tmp_path, HEADER + "\u00e9,1,\u00e9,0,60\ne\u0301,2,e\u0301,0,60\n")
+    assert list(table.typist) == list(table.key) == ["\u00e9"] * 2
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
