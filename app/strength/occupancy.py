@@ -15,6 +15,7 @@ _NO_COLLISION_CHANCE = 0.025
 # The posterior is followed until it has fallen by this many nats from its peak.
 _TAIL_NATS = 40
 _MOST_BITS = 160.0
+_MANY_UNSEEN = 100
 _GRID_POINTS = 40_000
 _CURVE_POINTS = 200
 _CURVE_TAIL = 1e-4
@@ -72,11 +73,18 @@ def occupancy(multiplicities: Mapping[int, int], credible_level: float) -> Occup
 def log_no_collision(size: float, draws: int) -> float:
     """The natural log of the chance that `draws` from `size` equally likely ones all differ."""
     unseen = size - draws
-    if unseen < 100:
+    if unseen < _MANY_UNSEEN:
         return math.lgamma(size + 1) - math.lgamma(max(unseen, 0) + 1) - draws * math.log(size)
-    # Stirling's series with the huge terms cancelled by hand. Two log-gammas of 1e18 would be
-    # rounded to thousands before they were subtracted.
-    return -(unseen + 0.5) * math.log1p(-draws / size) - draws + (1 / size - 1 / unseen) / 12
+    return float(_by_stirling(np.array(float(size)), draws))
+
+
+def _by_stirling(sizes: Floats, draws: int) -> Floats:
+    """`log_no_collision` where many stay unseen, with the series' huge terms cancelled by hand.
+
+    Two log-gammas of 1e18 would be rounded to thousands before they were subtracted.
+    """
+    unseen = sizes - draws
+    return -(unseen + 0.5) * np.log1p(-draws / sizes) - draws + (1 / sizes - 1 / unseen) / 12
 
 
 def _bits_at_which_no_collision_is_rare(samples: int) -> float:
@@ -102,7 +110,11 @@ def _posterior(samples: int, distinct: int) -> tuple[Floats, Floats, Floats]:
     # Sizes are whole numbers, which matters when nearly every password has been seen.
     span = max(distinct, 2**low_bits - 1), 2**high_bits + 2
     sizes = np.unique(np.round(np.geomspace(*span, _GRID_POINTS)))
-    log_likelihoods = np.array([log_likelihood(size) for size in sizes.tolist()])
+    small, large = np.split(sizes, [np.searchsorted(sizes, distinct + _MANY_UNSEEN)])
+    log_likelihoods = np.append(
+        [log_likelihood(size) for size in small.tolist()],
+        _by_stirling(large, distinct) - (samples - distinct) * np.log(large),
+    )
     likelihoods = np.exp(log_likelihoods - log_likelihoods.max())
     cumulative = np.cumsum(likelihoods * np.gradient(sizes) / sizes)
     return np.log2(sizes), likelihoods * math.log(2) / cumulative[-1], cumulative / cumulative[-1]
