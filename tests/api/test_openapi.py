@@ -85,11 +85,10 @@ def test_the_docs_page_loads_only_from_the_service(embedded_server):
         assert httpx.get(embedded_server.url + source).status_code == 200
 
 
-@pytest.mark.parametrize("phases", ["examples,coverage", "fuzzing,stateful"])
-def test_schemathesis_finds_nothing(site, database, phases):
+def test_schemathesis_finds_nothing(site, database):
     """The run on Postgres is the longer one."""
     examples, options = ("8", {}) if database == "sqlite" else ("15", {"ON_EVERY_ROUTE": "1"})
-    # With no worker and little room, the estimates that it asks for take no time from other tests.
+    # With little room, the estimates that it asks for take no time from other tests.
     server = site.serve(max_queued_estimates=3, max_estimate_seconds=1)
     result = subprocess.run(
         [
@@ -97,7 +96,7 @@ def test_schemathesis_finds_nothing(site, database, phases):
             *("run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {server.new_key()}"),
             *("--seed", "1", "--max-examples", examples, "--generation-database", "none"),
-            *("--phases", phases, "--request-timeout", "120"),
+            *("--request-timeout", "120"),
         ],
         cwd=site.folder,
         env={"SCHEMATHESIS_HOOKS": HOOKS} | options,

@@ -73,4 +73,4 @@ def test_its_types_agree_with_its_source_and_with_the_schema(project, embedded_s
     (source / "recorder.d.ts").unlink()
     (source / "index.js").unlink()
     shutil.copy(RECORDER, source)
-    run(project, "tsc")
+    run(project, "node_modules/typescript-native/bin/tsc")
