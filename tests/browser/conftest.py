@@ -15,7 +15,6 @@ QUIET = [
     "--disable-sync",
     "--no-first-run",
 ]
-FEWER_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
 
 
 def chromium_path():
@@ -32,7 +31,7 @@ def browser():
     """The headless shell if there is one, as it takes a third less time than all of Chromium."""
     path = shutil.which("chromium-headless-shell") or chromium_path()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, *FEWER_PROCESSES])
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

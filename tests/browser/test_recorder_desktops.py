@@ -22,7 +22,10 @@ TEXT = "aéb^qc'd"
 def test_dead_keys_give_one_entry_a_character_and_two_enters_one_attempt(browser, tmp_path):
     with open_desktop(browser, tmp_path, layout="de") as desktop:
         desktop.evaluate(FORM)
-        desktop.xdotool("key", "--delay", "60", *f"{KEYS} Tab {KEYS}".split())
+        desktop.xdotool("key", "--delay", "60", *KEYS.split(), "Tab")
+        # Firefox drops an accent that is pending when it learns that the focus has moved.
+        wait_for(lambda: desktop.evaluate("document.activeElement === secret"))
+        desktop.xdotool("key", "--delay", "60", *KEYS.split())
         # The page's clock stands still, so that a slow machine cannot part the two Enters.
         desktop.evaluate("performance.now = () => 0; null")
         desktop.xdotool("key", "Return", "Return", "x")
