@@ -1,4 +1,7 @@
-"""Five routes take the same `pipeline`, of which schemathesis tries 3,000 variations."""
+"""Five routes take the same `pipeline`, of which schemathesis tries 3,000 variations.
+
+Only one route gets them, unless ON_EVERY_ROUTE is set.
+"""
 
 import gc
 import os
@@ -20,7 +23,7 @@ def filter_case(context, case):
 
 @schemathesis.hook
 def map_case(context, case):
-    """It fills in every field, and a request for a preset and a pipeline would run neither."""
+    """It fills in every field, and a request with a `list` and a `pipeline` is always refused."""
     if varies_the_pipeline(case) and case.path == "/v1/passwords" and "pipeline" in case.body:
         case.body = {"pipeline": case.body["pipeline"]}
     return case

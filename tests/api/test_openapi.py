@@ -86,7 +86,7 @@ def test_the_docs_page_loads_only_from_the_service(embedded_server):
 
 
 def test_schemathesis_finds_nothing(site, database):
-    """The run on Postgres is the longer one."""
+    """The run on Postgres is the longer one: see `schemathesis_hooks.py`."""
     examples, options = ("8", {}) if database == "sqlite" else ("15", {"ON_EVERY_ROUTE": "1"})
     # With little room, the estimates that it asks for take no time from other tests.
     server = site.serve(max_queued_estimates=3, max_estimate_seconds=1)

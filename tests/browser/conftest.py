@@ -17,8 +17,8 @@ QUIET = [
 ]
 
 
-def chromium_path():
-    names = [os.environ.get("WATCHWORD_TEST_CHROMIUM", "chromium"), "chromium-browser"]
+def chromium_path(preferred="chromium"):
+    names = [os.environ.get("WATCHWORD_TEST_CHROMIUM", preferred), "chromium", "chromium-browser"]
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("put chromium on PATH, or name it in WATCHWORD_TEST_CHROMIUM")
     return path
@@ -29,7 +29,7 @@ def chromium_path():
 @pytest.fixture(scope="package")
 def browser():
     """The headless shell if there is one, as it takes a third less time than all of Chromium."""
-    path = shutil.which("chromium-headless-shell") or chromium_path()
+    path = chromium_path(preferred="chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
