@@ -73,8 +73,7 @@ class Store:
     @contextmanager
     def writing_much(self) -> Iterator[Connection]:
         """`writing`, for megabytes or for one batch of many. A login waits for one at most."""
-        lock_file = self.settings.home / "writing.lock"
-        pace = paced(lock_file) if self.settings.embedded else nullcontext()
+        pace = paced(self.settings.home) if self.settings.embedded else nullcontext()
         with pace, self.writing() as connection:
             yield connection
 
