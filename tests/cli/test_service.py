@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from app.services import keys
-from tests.support.processes import NO_CERTIFICATES, free_port, new_database, wait_for
+from tests.support.processes import NO_CERTIFICATES, Process, free_port, new_database, wait_for
 from tests.support.requests import DIGITS, ENDLESS, ended, job_once, ok, start_estimate
 
 
@@ -99,7 +99,8 @@ def test_the_greeting_does_not_go_through_a_proxy(embedded_site, monkeypatch):
     wait_for(lambda: "Watchword is running" in server.output, 30)
 
 
-def test_a_server_and_a_worker_stop_cleanly_when_asked(postgres_site):
+def test_a_server_and_a_worker_stop_cleanly_when_asked(postgres_site, monkeypatch):
+    monkeypatch.setattr(Process, "forking", False)  # anyio shuts down only its own processes.
     worker, server = postgres_site.work(), postgres_site.serve()
     with server.client() as api:
         ended(api, start_estimate(api, {"pipeline": DIGITS}))
