@@ -30,6 +30,7 @@ from app.keystrokes.training.stresses import stresses
 
 # Two fields are cut from one phrase, and may share one key.
 _FEWEST_KEYS_FOR_TWO = 2 * MIN_KEYS - 1
+_DEFAULT_CAP = Policy().false_accept_rate
 
 
 class Weighed(NamedTuple):
@@ -116,8 +117,7 @@ def weigh(model: Model, fields: Sequence[Phrase], protocol: Protocol) -> Weighed
 
 def _by_default(evidence: Evidence) -> float:
     """The ratio, less what the default policy adds to the bar."""
-    cap = Policy().false_accept_rate
-    bar = max(evidence.bar(cap), DEFAULT_BAR) if cap else DEFAULT_BAR
+    bar = max(evidence.bar(_DEFAULT_CAP), DEFAULT_BAR) if _DEFAULT_CAP else DEFAULT_BAR
     return evidence.log_likelihood_ratio - (bar - DEFAULT_BAR)
 
 
