@@ -20,8 +20,6 @@ from app.keystrokes.profile import Profile
 from app.keystrokes.similarity import load_metric, similarities, summarise
 from app.keystrokes.training.importers import IMPORTERS
 from app.keystrokes.training.similarity import Text, essays
-from app.services import keys
-from app.services.caller import Caller
 from app.services.typists.rows import UserRows
 from app.services.typists.similar import find_similar
 from tests.support.processes import new_site
@@ -41,7 +39,7 @@ def ranks(pairs, others, rng):
 
 def time_ranking(profiles, users):
     with tempfile.TemporaryDirectory() as folder, new_site(Path(folder)) as site:
-        caller = Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+        caller = site.new_caller()
         with site.store.writing() as connection:
             for number in range(users):
                 rows = UserRows(caller, connection, caller.subject(str(number)))

@@ -2,8 +2,7 @@
 
 from types import SimpleNamespace
 
-from app.services import keys, retries
-from app.services.caller import Caller
+from app.services import retries
 from app.services.retries import Retry
 from app.services.typists.enrollments import EnrollmentRequest, enroll
 from app.services.typists.verifications import VerificationRequest, report_outcome, verify
@@ -50,7 +49,6 @@ def life_of(caller, length):
 
 def test_no_size_and_no_flag_tells_a_length_up_to_32(embedded_site, monkeypatch):
     monkeypatch.setattr(retries, "time", SimpleNamespace(time=lambda: 0))
-    store = embedded_site.store
-    caller = Caller(store, keys.authenticate(store, embedded_site.new_key()).app_id)
+    caller = embedded_site.new_caller()
     lives = {length: list(life_of(caller, length)) for length in (7, 9, 10, 19, 32, 33)}
     assert [length for length in lives if lives[length] == lives[7]] == [7, 9, 10, 19, 32]

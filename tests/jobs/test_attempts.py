@@ -7,15 +7,14 @@ from sqlalchemy import update
 from app.errors import Invalid, NotFound
 from app.jobs.runner import run_estimate
 from app.services import estimates as service
-from app.services import housekeeping, keys
-from app.services.caller import Caller
+from app.services import housekeeping
 from app.store import estimates, tables
 from tests.support.stored import all_rows
 
 
 @pytest.fixture
 def caller(site):
-    return Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+    return site.new_caller()
 
 
 def submit(caller):

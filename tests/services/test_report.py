@@ -3,8 +3,6 @@ from random import Random
 
 import pytest
 
-from app.services import keys
-from app.services.caller import Caller
 from app.services.retries import Retry
 from app.services.typists import counts, verifications
 from app.services.typists.enrollments import EnrollmentRequest, enroll
@@ -20,7 +18,7 @@ LAPTOP = {"device_id": "laptop"}
 
 class App:
     def __init__(self, site):
-        self.caller = Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+        self.caller = site.new_caller()
         self.hand = Hand(0, keys=20)
         request = EnrollmentRequest(samples=self.hand.samples(5), context=LAPTOP)
         enroll(self.caller, "user", request, None, 0)

@@ -2,8 +2,6 @@ import pytest
 from sqlalchemy import select
 
 from app.errors import NotFound
-from app.services import keys
-from app.services.caller import Caller
 from app.services.typists import retention
 from app.services.typists.enrollments import EnrollmentRequest, delete_profiles, enroll
 from app.services.typists.export import export_user
@@ -18,7 +16,7 @@ DAY_S = 24 * 3600
 
 @pytest.fixture
 def caller(site):
-    return Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+    return site.new_caller()
 
 
 def enroll_at(caller, day, user="user", phrase="password"):

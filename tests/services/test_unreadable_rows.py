@@ -3,7 +3,6 @@
 import pytest
 from sqlalchemy import select, update
 
-from app.services import keys
 from app.services.caller import Caller
 from app.services.rotation import rotate
 from app.services.typists import retention
@@ -20,7 +19,7 @@ YEAR_S = 366 * 24 * 3600
 def caller(site, monkeypatch):
     """Its first three users are unreadable, each in its own way. Three more are sound."""
     monkeypatch.setattr(batches, "BATCH", 2)
-    caller = Caller(site.store, keys.authenticate(site.store, site.new_key()).app_id)
+    caller = site.new_caller()
     for now, user in enumerate(["damaged", "foreign", "garbled", "a", "b", "c"]):
         set_prior(caller, user, PriorRequest(prior=0.3), now)
     owner = f"{caller.app_id}/typist/{caller.subject('foreign')}"

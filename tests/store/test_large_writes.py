@@ -8,8 +8,7 @@ import pytest
 from sqlalchemy import event, func, select
 
 from app.services import estimates as service
-from app.services import housekeeping, keys
-from app.services.caller import Caller
+from app.services import housekeeping
 from app.store import Store, estimates, pacing
 from app.store.failures import Busy
 from app.store.tables import estimate_requests
@@ -18,8 +17,7 @@ from tests.support.large import words
 
 @pytest.fixture
 def caller(embedded_site):
-    store = embedded_site.store
-    return Caller(store, keys.authenticate(store, embedded_site.new_key()).app_id)
+    return embedded_site.new_caller()
 
 
 def submit(caller, **recipe):

@@ -16,6 +16,7 @@ import psycopg
 from sqlalchemy import make_url
 
 from app.services import keys
+from app.services.caller import Caller
 from app.services.scopes import Scope
 from app.settings import Settings
 from app.store import Store
@@ -132,6 +133,10 @@ class Site:
 
     def new_key(self, app=None, scopes=tuple(Scope)):
         return keys.create(self.store, app or uuid.uuid4().hex, scopes)
+
+    def new_caller(self):
+        """A new app, for calling the services directly."""
+        return Caller(self.store, keys.authenticate(self.store, self.new_key()).app_id)
 
     def run(self, *arguments, **settings):
         command, errors = [self.command, *arguments], self.folder / f"{uuid.uuid4().hex}.log"
