@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from app.keystrokes.attempt import Login
-from app.keystrokes.model import Model
-from app.keystrokes.offer import Offer
+from app.keystrokes.password.batch import EnrollmentBatch
+from app.keystrokes.password.model import Model
 from app.keystrokes.policy import DAY_S
 from app.keystrokes.sample import Sample
 from app.keystrokes.training.importers import IMPORTERS
@@ -46,7 +46,7 @@ class Account:
         self.model, self.policy, self.typist = model, policy, Typist()
 
     def enroll(self, samples, phrase="password"):
-        offer = Offer([Sample(**each) for each in samples])
+        offer = EnrollmentBatch([Sample(**each) for each in samples])
         self.typist.enroll(phrase, offer, device_id="own", now=0)
 
     def attempt(self, login, now, device="own"):

@@ -9,14 +9,14 @@ training holds back. Each enrols five samples and tries up to five, all from one
 import argparse
 from pathlib import Path
 
-from app.keystrokes.model import Model
-from app.keystrokes.training.conditions import part_of
-from app.keystrokes.training.evaluation import weigh
-from app.keystrokes.training.fitting import typists_to_hold_back
+from app.keystrokes.password.model import Model
+from app.keystrokes.password.training.conditions import part_of
+from app.keystrokes.password.training.evaluation import weigh
+from app.keystrokes.password.training.fitting import typists_to_hold_back
+from app.keystrokes.password.training.protocols import FIRST_FIVE
+from app.keystrokes.password.training.recordings import find_phrases
 from app.keystrokes.training.importers import IMPORTERS
 from app.keystrokes.training.metrics import equal_error_rate
-from app.keystrokes.training.protocols import FIRST_FIVE
-from app.keystrokes.training.recordings import find_phrases
 
 
 def main():

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from app.keystrokes.leaning import leaning_on
-from app.keystrokes.model import Model
-from app.keystrokes.scale import DEFAULT_BAR
-from app.keystrokes.training.conditions import part_of
+from app.keystrokes.password.leaning import samples_for_device
+from app.keystrokes.password.model import Model
+from app.keystrokes.password.scale import DEFAULT_BAR
+from app.keystrokes.password.training.conditions import part_of
+from app.keystrokes.password.training.protocols import Protocol, Round, run
+from app.keystrokes.password.training.recordings import find_phrases
 from app.keystrokes.training.importers import IMPORTERS
 from app.keystrokes.training.metrics import equal_error_rate
-from app.keystrokes.training.protocols import Protocol, Round, run
-from app.keystrokes.training.recordings import find_phrases
 
 OTHERS = range(52, 150, 5)
 
@@ -32,7 +32,7 @@ def trials(model, phrase, own, difference, leaning):
     def score(enrolled, probes):
         factors = rng.lognormal(0, difference, (2, 10)) * rng.lognormal(0, difference, (2, 1))
         enrolled[~same_device] *= factors
-        chosen = leaning_on(enrolled, same_device) if leaning else enrolled
+        chosen = samples_for_device(enrolled, same_device) if leaning else enrolled
         return model.score(chosen, probes, "keyboard")
 
     plan = Round([*range(50, 150, 100 // own), *OTHERS], range(150, 200, 2), [152, 170])

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from app.keystrokes.model import Model
+from app.keystrokes.password.model import Model
 from app.keystrokes.policy import DAY_S, Policy
 from benchmarks.accounts import LOGINS, Account, held_out, on_day, parser_for, read
 

@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from app.keystrokes.model import Model
-from app.keystrokes.training.baselines import robust_manhattan
-from app.keystrokes.training.forgeries import random_timings
+from app.keystrokes.password.model import Model
+from app.keystrokes.password.training.baselines import robust_manhattan
+from app.keystrokes.password.training.forgeries import random_timings
 
 # Keys, enrolled samples, probes.
 CASES = [(11, 10, 1), (11, 50, 1), (25, 50, 1), (25, 100, 1), (256, 500, 1), (11, 10, 500)]

@@ -16,10 +16,10 @@ from statistics import median
 
 import numpy as np
 
-from app.keystrokes.profile import Profile
-from app.keystrokes.similarity import load_metric, similarities, summarise
+from app.keystrokes.password.profile import Profile
+from app.keystrokes.password.similarity import load_metric, similarities, summarise
+from app.keystrokes.password.training.similarity import Text, essays
 from app.keystrokes.training.importers import IMPORTERS
-from app.keystrokes.training.similarity import Text, essays
 from app.services.typists.rows import UserRows
 from app.services.typists.similar import find_similar
 from tests.support.processes import new_site

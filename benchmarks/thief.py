@@ -10,7 +10,7 @@ import copy
 
 import numpy as np
 
-from app.keystrokes.model import Model
+from app.keystrokes.password.model import Model
 from app.keystrokes.policy import DAY_S, Policy
 from benchmarks.accounts import CMU_FILE, Account, held_out, on_day, parser_for, read
 

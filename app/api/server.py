@@ -31,7 +31,7 @@ from app.api.routes import (
 from app.api.user_paths import ReadPaths
 from app.jobs import queue
 from app.jobs.chores import enforce_retention
-from app.keystrokes.model import Model
+from app.keystrokes.password.model import Model
 from app.settings import Settings
 from app.store import Store
 

@@ -13,9 +13,9 @@ from app.errors import Invalid
 from app.settings import Settings
 
 if TYPE_CHECKING:
+    from app.keystrokes.password.training.recordings import Phrase
+    from app.keystrokes.password.training.report import Sheet
     from app.keystrokes.training.progress import Track
-    from app.keystrokes.training.recordings import Phrase
-    from app.keystrokes.training.report import Sheet
     from app.keystrokes.training.table import Table
 
 commands = typer.Typer(help="Train, calibrate and evaluate the typing model.", no_args_is_help=True)
@@ -70,7 +70,7 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes every random draw.")] = 0,
 ) -> None:
     """Train a network, and calibrate it on typists that are held back."""
-    from app.keystrokes.training.fitting import train_model
+    from app.keystrokes.password.training.fitting import train_model
 
     recorded = _read(table)
     _make_folder(out)
@@ -97,9 +97,9 @@ def calibrate(
     ] = False,
 ) -> None:
     """Fit a model's evidence to typists that it was not trained on. Other inputs keep theirs."""
-    from app.keystrokes.model import Model
-    from app.keystrokes.training.calibrating import recalibrate
-    from app.keystrokes.training.recordings import first_halves
+    from app.keystrokes.password.model import Model
+    from app.keystrokes.password.training.calibrating import recalibrate
+    from app.keystrokes.password.training.recordings import first_halves
 
     current = Model.load(model or Settings().model)
     phrases = [phrase for table in tables for phrase in _phrases(table)]
@@ -119,8 +119,8 @@ def similarity(
     model: Source = None,
 ) -> None:
     """Fit the metric by which similar users are ranked. The rest of the model stays as it is."""
-    from app.keystrokes.model import Model
-    from app.keystrokes.training.similarity import learn_metric
+    from app.keystrokes.password.model import Model
+    from app.keystrokes.password.training.similarity import learn_metric
 
     current, recorded = Model.load(model or Settings().model), _read(table)
     _make_folder(out)
@@ -139,8 +139,8 @@ def evaluate(
     ),
 ) -> None:
     """Measure a model beside scaled and robust Manhattan, and plot the results."""
-    from app.keystrokes.model import Model
-    from app.keystrokes.training import evaluation, plots, report
+    from app.keystrokes.password.model import Model
+    from app.keystrokes.password.training import evaluation, plots, report
 
     current = Model.load(model or Settings().model)
     phrases = [phrase for table in tables for phrase in _phrases(table)]
@@ -166,7 +166,7 @@ def _read(path: Path) -> "Table":
 
 
 def _phrases(path: Path) -> "list[Phrase]":
-    from app.keystrokes.training.recordings import find_phrases
+    from app.keystrokes.password.training.recordings import find_phrases
 
     table = _read(path)
     with _naming(path):

@@ -37,7 +37,7 @@ def serve(
 
     store = open_checked_store()
     if store.settings.model:
-        from app.keystrokes.model import Model
+        from app.keystrokes.password.model import Model
 
         Model.load(store.settings.model)  # Here a wrong folder is one clear line, not a traceback.
     with serving.listen(host, port) as listener:

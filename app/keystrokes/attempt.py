@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from app.keystrokes.decision import Decision, Hold, Reason, Verdict
+from app.keystrokes.decision import Decision, Reason, StepUpReason, Verdict
 from app.keystrokes.prior import Factor
 from app.keystrokes.sample import Input, Sample, Timings
 
@@ -50,7 +50,7 @@ class Attempt:
     prior: float
     prior_factors: list[Factor]
     threshold: float
-    hold: Hold | None
+    hold: StepUpReason | None
     passes_from: float | None
     learned: bool
 
@@ -69,7 +69,7 @@ class Record:
     phrase: str
     input: Input
     decision: Decision
-    reason: Reason | Hold | None
+    reason: Reason | StepUpReason | None
     posterior: float | None
     log_likelihood_ratio: float | None
     others_as_high: float | None

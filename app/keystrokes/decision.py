@@ -1,8 +1,10 @@
-"""Bayes' rule and the threshold."""
+"""The one rule by which typing passes or fails."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
+
+from app.keystrokes.evidence import Evidence
 
 Decision = Literal["accept", "reject", "inconclusive"]
 Reason = Literal[
@@ -15,27 +17,39 @@ Reason = Literal[
     "synthetic",
 ]
 # Why the policy asks for another factor whatever the score.
-Hold = Literal["unknown_device", "factor_due", "shadow", "spot_check"]
+StepUpReason = Literal["unknown_device", "factor_due", "shadow", "spot_check"]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """A `Reason` says why there is no score, and a `Hold` why a passing one did not accept."""
+    """A `Reason` says why there is no score, and a `StepUpReason` why a pass did not accept."""
 
     decision: Decision
-    reason: Reason | Hold | None = None
+    reason: Reason | StepUpReason | None = None
     posterior: float | None = None
     log_likelihood_ratio: float | None = None
     others_as_high: float | None = None
 
 
-def decide(log_likelihood_ratio: float, prior: float, threshold: float) -> Verdict:
-    """Accepts when the posterior reaches the threshold. The ratio is a natural log."""
-    if not math.isfinite(log_likelihood_ratio):
+def decide(
+    evidence: Evidence, prior: float, threshold: float, false_accept_rate: float | None
+) -> Verdict:
+    """Accepts if the posterior meets the threshold, and `others_as_high` meets the rate."""
+    ratio, share = evidence.log_likelihood_ratio, evidence.others_as_high
+    if not math.isfinite(ratio):
         return unscored("too_little_evidence")
-    posterior = expit(logit(prior) + log_likelihood_ratio)
-    decision: Decision = "accept" if posterior >= threshold else "reject"
-    return Verdict(decision, None, posterior, log_likelihood_ratio)
+    posterior = expit(logit(prior) + ratio)
+    passes = posterior >= threshold and (false_accept_rate is None or share <= false_accept_rate)
+    return Verdict("accept" if passes else "reject", None, posterior, ratio, share)
+
+
+def least_posterior(
+    evidence: Evidence, prior: float, threshold: float, false_accept_rate: float | None
+) -> float:
+    """The posterior below which `decide` rejects: the threshold, or more to meet the rate."""
+    if false_accept_rate is None:
+        return threshold
+    return max(threshold, expit(logit(prior) + evidence.bar(false_accept_rate)))
 
 
 def unscored(reason: Reason) -> Verdict:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,8 @@ from app.keystrokes.sample import Input, Timings
 
 Scores = NDArray[np.float64]
 
-# How lucky another person is, in deviations of a normal: one in ten is luckier than 1.28.
-LUCK = np.linspace(-5, 5, 41)
+# Quantiles of impostors' scores, in deviations of a normal: one impostor in ten is above 1.28.
+IMPOSTOR_Z = np.linspace(-5, 5, 41)
 
 
 @dataclass(frozen=True)
@@ -29,26 +29,41 @@ class Field:
     same_device: NDArray[np.bool_]
 
 
+class Rank(NamedTuple):
+    """Of `among` other users, `ahead` match a typing at least as well as the claimed user does."""
+
+    ahead: int
+    among: int
+
+    @property
+    def share(self) -> float:
+        """The claimed user's place as a share of all places. First place meets any rate."""
+        return (self.ahead + 1) / (self.among + 1) if self.ahead else 0.0
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """How much likelier a login is from the owner than from someone else, as a natural log.
+    """A model's two numbers: the calibrated ratio, and `others_as_high`.
 
-    `others_reach` is the ratio that another person would get at each step of `LUCK`, rising.
+    The ratio says how much likelier a login is from the owner than from an impostor, as a natural
+    log. `impostor_quantiles` is a cautious bound on the ratio that an impostor gets at each step of
+    `IMPOSTOR_Z`, rising. Only a challenge has a `rank`.
     """
 
     log_likelihood_ratio: float
-    others_reach: Scores
+    impostor_quantiles: Scores
+    rank: Rank | None = None
 
     @property
     def others_as_high(self) -> float:
-        """The share of other people who would score at least as high."""
-        luck = np.interp(self.log_likelihood_ratio, self.others_reach, LUCK)
-        return NormalDist().cdf(-float(luck))
+        """The share of impostors who would score as high: by calibration, or by rank if more."""
+        z = np.interp(self.log_likelihood_ratio, self.impostor_quantiles, IMPOSTOR_Z)
+        return max(NormalDist().cdf(-float(z)), self.rank.share if self.rank else 0.0)
 
     def bar(self, false_accept_rate: float) -> float:
-        """The ratio that only this share of other people reach. The share is between 0 and 1."""
-        luck = -NormalDist().inv_cdf(false_accept_rate)
-        return float(np.interp(luck, LUCK, self.others_reach))
+        """The ratio that, by calibration, only this share of impostors reach."""
+        z = -NormalDist().inv_cdf(false_accept_rate)
+        return float(np.interp(z, IMPOSTOR_Z, self.impostor_quantiles))
 
 
 class Scorer(Protocol):

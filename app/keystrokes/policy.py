@@ -1,11 +1,10 @@
 """When typing may stand in for the second factor: one app's choices, and the verdict under them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from app.keystrokes.decision import Hold, Verdict, decide, expit, logit
+from app.keystrokes.decision import StepUpReason
 from app.keystrokes.devices import Devices
-from app.keystrokes.evidence import Evidence
 
 DAY_S = 24 * 3600
 
@@ -30,7 +29,9 @@ class Policy:
             return False
         return now - device.confirmed_at >= self.factor_days * DAY_S
 
-    def hold(self, devices: Devices, device_id: str | None, now: float, lot: float) -> Hold | None:
+    def hold(
+        self, devices: Devices, device_id: str | None, now: float, lot: float
+    ) -> StepUpReason | None:
         """Why this login needs the factor whatever its score. `lot` is uniform in [0, 1).
 
         Lots are drawn for rejects too, so that spot checks are a fair sample of all logins.
@@ -42,27 +43,3 @@ class Policy:
         if self.mode == "shadow":
             return "shadow"
         return "spot_check" if lot < self.spot_check_rate else None
-
-
-def judge(
-    evidence: Evidence,
-    prior: float,
-    threshold: float,
-    false_accept_rate: float | None,
-    hold: Hold | None,
-) -> tuple[Verdict, float]:
-    """The verdict, and the threshold as raised to let in at most that share of other people."""
-    ratio, bar = evidence.log_likelihood_ratio, None
-    if false_accept_rate is not None:
-        bar = evidence.bar(false_accept_rate)
-        threshold = max(threshold, expit(logit(prior) + bar))
-    verdict = decide(ratio, prior, threshold)
-    if verdict.posterior is None:
-        return verdict, threshold
-    verdict = replace(verdict, others_as_high=evidence.others_as_high)
-    # Under a prior next to 1, a posterior and a threshold above it can round to the same float.
-    if bar is not None and ratio < bar:
-        verdict = replace(verdict, decision="reject")
-    if hold and verdict.decision == "accept":
-        verdict = replace(verdict, decision="inconclusive", reason=hold)
-    return verdict, threshold

@@ -9,8 +9,8 @@ from app.errors import Invalid
 from app.keystrokes.attempt import Entry
 from app.keystrokes.decision import Reason
 from app.keystrokes.evidence import Evidence, Field, Scorer
-from app.keystrokes.offer import Offer, Skipped
-from app.keystrokes.profile import Profile, Source, flaw_of, obstacle
+from app.keystrokes.password.batch import EnrollmentBatch, Skipped
+from app.keystrokes.password.profile import Profile, Source, flaw_of, obstacle
 from app.keystrokes.sample import Input, Sample, Timings, timings_of
 from app.keystrokes.screening import repeats
 
@@ -30,11 +30,11 @@ class Rhythms:
     unscored: list[tuple[str, Timings]] = field(default_factory=list)
 
     def enroll(
-        self, phrase: str, offer: Offer, source: Source, *, replace: bool, now: float
+        self, phrase: str, batch: EnrollmentBatch, source: Source, *, replace: bool, now: float
     ) -> list[Skipped]:
         """Adds the samples that may join. Raises Invalid or Conflict, and then changes nothing."""
-        input = offer.input
-        joining, skipped = offer.select(None if replace else self.profiles.get((phrase, input)))
+        input = batch.input
+        joining, skipped = batch.select(None if replace else self.profiles.get((phrase, input)))
         if not joining:
             if replace:
                 raise Invalid(

@@ -15,7 +15,10 @@ LONGEST_MS = 60_000.0
 Input = Literal["keyboard", "keypad", "touch"]
 Flag = Literal["pasted", "autofilled", "composed"]
 Milliseconds = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False, strict=True)]
-Timings = NDArray[np.float32]
+Floats = NDArray[np.float32]
+Timings = Floats
+# The two rows of `Timings`.
+HOLD, INTERVAL = 0, 1
 
 
 class Key(Closed):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from app.keystrokes.attempt import Attempt, Entry, Login, Record
-from app.keystrokes.decision import decide, unscored
+from app.keystrokes.decision import decide, least_posterior, unscored
 from app.keystrokes.devices import Devices
 from app.keystrokes.evidence import Evidence, Scorer
-from app.keystrokes.offer import Offer, Skipped
-from app.keystrokes.policy import Policy, judge
+from app.keystrokes.password.batch import EnrollmentBatch, Skipped
+from app.keystrokes.password.profile import Profile, Source
+from app.keystrokes.policy import Policy
 from app.keystrokes.prior import Standing
-from app.keystrokes.profile import Profile, Source
 from app.keystrokes.rhythms import Rhythms
 from app.keystrokes.runs import Reject
 from app.keystrokes.sample import Input
@@ -47,7 +47,7 @@ class Typist:
     def enroll(
         self,
         phrase: str,
-        offer: Offer,
+        batch: EnrollmentBatch,
         *,
         now: float,
         device_id: str | None = None,
@@ -55,7 +55,7 @@ class Typist:
     ) -> list[Skipped]:
         """Adds the samples that may join. Raises Invalid or Conflict, and then changes nothing."""
         source = Source(device_id, confirmed=True)
-        skipped = self.rhythms.enroll(phrase, offer, source, replace=replace, now=now)
+        skipped = self.rhythms.enroll(phrase, batch, source, replace=replace, now=now)
         if device_id is not None:
             self.devices.confirm(device_id, now)
         return skipped
@@ -95,9 +95,11 @@ class Typist:
         hold = policy.hold(self.devices, login.device_id, now, lot)
         verdict, passes_from = unscored(entries[0].reason or "too_little_evidence"), None
         if evidence:
-            cap = None if login.prior or login.threshold else policy.false_accept_rate
-            verdict, threshold = judge(evidence, prior, threshold, cap, hold)
-            uncapped = decide(evidence.log_likelihood_ratio, own_prior, self.standing.threshold)
+            rule = evidence, prior, threshold, policy.false_accept_rate
+            verdict, threshold = decide(*rule), least_posterior(*rule)
+            if hold and verdict.decision == "accept":
+                verdict = replace(verdict, decision="inconclusive", reason=hold)
+            uncapped = decide(evidence, own_prior, self.standing.threshold, None)
             passes_from = verdict.others_as_high if uncapped.decision == "accept" else None
         known = self.devices.find(login.device_id) is not None
         strong = verdict.others_as_high is not None and verdict.others_as_high < STRONG_ACCEPT

@@ -13,9 +13,9 @@ from app.errors import Unavailable
 from app.keystrokes.attempt import Attempt, Entry, Record
 from app.keystrokes.decision import Verdict
 from app.keystrokes.devices import Device, Devices
-from app.keystrokes.features import WINDOW
+from app.keystrokes.password.features import WINDOW
+from app.keystrokes.password.profile import Profile, Source
 from app.keystrokes.prior import Factor, Standing
-from app.keystrokes.profile import Profile, Source
 from app.keystrokes.rhythms import Rhythms
 from app.keystrokes.runs import Reject, Run
 from app.keystrokes.typist import Typist

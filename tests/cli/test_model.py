@@ -3,8 +3,8 @@ from typer.testing import CliRunner
 
 from app.cli.model import commands
 from app.errors import Invalid
-from app.keystrokes.model import Model
-from app.keystrokes.training import similarity
+from app.keystrokes.password.model import Model
+from app.keystrokes.password.training import similarity
 from app.keystrokes.training.table import read_table, write_table
 from tests.support.tables import essay_table, fixed_table
 

@@ -92,9 +92,9 @@ def test_a_prior_next_to_one_cannot_round_the_cap_away():
 
 
 @pytest.mark.parametrize("own", [{"prior": 0.6}, {"threshold": 0.5}])
-def test_a_requests_own_values_lift_the_cap_and_nothing_else(own):
+def test_a_requests_own_values_lift_nothing(own):
     account = Account(false_accept_rate=0.01)
-    assert account.result(0.0, **own) == "accept"
+    assert account.result(0.0, **own) == "reject"
     assert account.result(STRONG, "new", **own) == "unknown_device"
 
 

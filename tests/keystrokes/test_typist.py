@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from app.errors import Invalid
-from app.keystrokes.features import WINDOW
-from app.keystrokes.profile import REMEMBERED_ATTEMPTS
+from app.keystrokes.password.features import WINDOW
+from app.keystrokes.password.profile import REMEMBERED_ATTEMPTS
 from app.keystrokes.rhythms import MAX_PROFILES, REMEMBERED_UNSCORED
 from app.keystrokes.sample import Sample, timings_of
 from tests.support.hands import Hand, metronome

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from app.errors import Unavailable
-from app.keystrokes.features import WINDOW
+from app.keystrokes.password.features import WINDOW
+from app.keystrokes.password.profile import REMEMBERED_ATTEMPTS
 from app.keystrokes.prior import Standing
-from app.keystrokes.profile import REMEMBERED_ATTEMPTS
 from app.keystrokes.sample import Sample, timings_of
 from app.store.typist_format import dump_attempt, dump_typist, load_attempt, load_typist
 from tests.support.hands import Hand

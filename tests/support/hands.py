@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from app.keystrokes.evidence import LUCK, Evidence
+from app.keystrokes.evidence import IMPOSTOR_Z, Evidence
 
 
 class Hand:
@@ -66,7 +66,7 @@ class FixedScorer:
 
     def weigh(self, fields):
         self.fields = fields
-        return Evidence(self.log_likelihood_ratio, others_reach=-3 + 2 * LUCK)
+        return Evidence(self.log_likelihood_ratio, impostor_quantiles=-3 + 2 * IMPOSTOR_Z)
 
 
 class User:

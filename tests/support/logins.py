@@ -1,7 +1,7 @@
 """Logins played straight on a `Typist`, with the evidence that the test chooses."""
 
 from app.keystrokes.attempt import Login
-from app.keystrokes.offer import Offer
+from app.keystrokes.password.batch import EnrollmentBatch
 from app.keystrokes.policy import Policy
 from app.keystrokes.sample import Sample
 from app.keystrokes.typist import Typist
@@ -20,7 +20,7 @@ class Account:
         self.enroll(self.hand.samples(5), device)
 
     def enroll(self, samples, device=None, phrase="password", **options):
-        offer = Offer([Sample(**each) for each in samples])
+        offer = EnrollmentBatch([Sample(**each) for each in samples])
         return self.typist.enroll(phrase, offer, device_id=device, now=0, **options)
 
     def login(self, ratio=STRONG, device="laptop", *, sample=None, now=0, lot=1.0, **options):

@@ -1,1 +1,1 @@
-"""Turning recorded typing into weights and calibration."""
+"""What training either model needs: tables of typing, devices, an optimizer, error rates."""

@@ -6,8 +6,7 @@ Each function takes timings `[..., 2, key]` and returns a changed copy.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from app.keystrokes.features import HOLD, INTERVAL
-from app.keystrokes.sample import Timings
+from app.keystrokes.sample import HOLD, INTERVAL, Timings
 
 
 def with_holds(timings: Timings, holds_ms: ArrayLike, where: ArrayLike = True) -> Timings:

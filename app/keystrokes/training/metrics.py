@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from app.keystrokes.evidence import Scores
-from app.keystrokes.training.protocols import Trials
+from app.keystrokes.password.training.protocols import Trials
 
 
 def error_rates(genuine: Scores, impostor: Scores) -> tuple[Scores, Scores]:

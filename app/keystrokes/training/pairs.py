@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from app.keystrokes.features import INTERVAL, Floats
-from app.keystrokes.sample import Timings
+from app.keystrokes.sample import INTERVAL, Floats, Timings
 from app.keystrokes.training.table import Table, numbered
 
 Indexes = NDArray[np.intp]

@@ -3,12 +3,12 @@
 from anyio import to_thread
 from pydantic import BaseModel, Field
 
-from app.keystrokes.comparison import Screened, screen
 from app.keystrokes.decision import Reason
 from app.keystrokes.evidence import Scorer
-from app.keystrokes.offer import Skipped
+from app.keystrokes.password.batch import Skipped
+from app.keystrokes.password.comparison import Screened, screen
+from app.keystrokes.password.profile import REQUIRED_SAMPLES
 from app.keystrokes.policy import Policy
-from app.keystrokes.profile import REQUIRED_SAMPLES
 from app.services.typists.fields import Samples
 from app.validation import Closed
 

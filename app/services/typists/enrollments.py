@@ -5,8 +5,8 @@ from contextlib import suppress
 from pydantic import BaseModel, Field
 
 from app.errors import Conflict
-from app.keystrokes.offer import Offer, Skipped
-from app.keystrokes.profile import REQUIRED_SAMPLES
+from app.keystrokes.password.batch import EnrollmentBatch, Skipped
+from app.keystrokes.password.profile import REQUIRED_SAMPLES
 from app.services.caller import Caller
 from app.services.retries import Retry, once
 from app.services.typists.fields import Context, Phrase, Samples
@@ -38,7 +38,7 @@ def enroll(
         typist = rows.lock_or_create(user)
         device_id = request.context.device_id if request.context else None
         skipped = typist.enroll(
-            request.phrase, offer, device_id=device_id, replace=request.replace, now=now
+            request.phrase, batch, device_id=device_id, replace=request.replace, now=now
         )
         typist.active_at = now
         rows.save(typist, profiles_changed=True)
@@ -50,13 +50,13 @@ def enroll(
             samples=held, required=REQUIRED_SAMPLES, ready=held >= REQUIRED_SAMPLES, skipped=skipped
         )
 
-    subject, offer = caller.subject(user), Offer(request.samples)
-    name = request.phrase, offer.input
+    subject, batch = caller.subject(user), EnrollmentBatch(request.samples)
+    name = request.phrase, batch.input
     with caller.store.reading() as connection:
         known = None if request.replace else UserRows(caller, connection, subject).read()
     # The slow part, done ahead: on SQLite all logins wait for a write. `work` reports a conflict.
     with suppress(Conflict):
-        offer.select(known.profiles.get(name) if known else None)
+        batch.select(known.profiles.get(name) if known else None)
     with caller.store.writing() as connection:
         return once(caller, connection, retry, Enrollment, work, subject)
 

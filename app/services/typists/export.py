@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from app.keystrokes.attempt import Entry
-from app.keystrokes.decision import Decision, Hold, Reason
+from app.keystrokes.decision import Decision, Reason, StepUpReason
+from app.keystrokes.password.profile import Profile
 from app.keystrokes.prior import Factor
-from app.keystrokes.profile import Profile
 from app.keystrokes.runs import Run
 from app.keystrokes.sample import Input, Key, Sample, sample_of
 from app.services.caller import Caller
@@ -66,9 +66,11 @@ class ExportedVerification(ExportedField):
     also: list[ExportedField]
     device_id: str | None
     device_known: bool
-    hold: Hold | None = Field(description="Why the factor was to be asked whatever the score.")
+    hold: StepUpReason | None = Field(
+        description="Why the factor was to be asked whatever the score."
+    )
     decision: Decision
-    reason: Reason | Hold | None
+    reason: Reason | StepUpReason | None
     posterior: float | None
     log_likelihood_ratio: float | None
     others_as_high: float | None

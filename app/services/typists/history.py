@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.keystrokes.decision import Decision, Hold, Reason
+from app.keystrokes.decision import Decision, Reason, StepUpReason
 from app.keystrokes.sample import Input
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
@@ -21,7 +21,7 @@ class PastVerification(BaseModel):
     phrase: str
     input: Input
     decision: Decision
-    reason: Reason | Hold | None
+    reason: Reason | StepUpReason | None
     posterior: float | None
     log_likelihood_ratio: float | None
     others_as_high: float | None

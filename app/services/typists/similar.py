@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.keystrokes.similarity import load_metric, similarities
+from app.keystrokes.password.similarity import load_metric, similarities
 from app.services.caller import Caller
 from app.services.typists.rows import UserRows, all_summaries
 

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from app.errors import Conflict, NotFound
 from app.keystrokes.attempt import Entry, Login
-from app.keystrokes.decision import Decision, Hold, Reason
+from app.keystrokes.decision import Decision, Reason, StepUpReason
 from app.keystrokes.evidence import Scorer
 from app.keystrokes.prior import Factor
 from app.keystrokes.typist import Typist
@@ -78,7 +78,7 @@ class Verification(BaseModel):
 
     id: str
     decision: Decision = Field(description="Ask for another factor on anything but `accept`.")
-    reason: Reason | Hold | None = Field(
+    reason: Reason | StepUpReason | None = Field(
         description="Why there is no score, or why the policy held back a passing one."
     )
     posterior: float | None

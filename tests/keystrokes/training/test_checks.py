@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.errors import Invalid
-from app.keystrokes.training.recordings import find_phrases
+from app.keystrokes.password.training.recordings import find_phrases
 from app.keystrokes.training.table import repeated
 from tests.support.tables import essay_table, fixed_table
 

@@ -1,8 +1,9 @@
 import numpy as np
 
-from app.keystrokes.features import HOLD, INTERVAL
-from app.keystrokes.training import devices, forgeries
-from app.keystrokes.training.recorders import record
+from app.keystrokes.password.training import forgeries
+from app.keystrokes.password.training.recorders import record
+from app.keystrokes.sample import HOLD, INTERVAL
+from app.keystrokes.training import devices
 from tests.support.hands import Hand
 from tests.support.tables import timings
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import norm
 
+from app.keystrokes.password.training.protocols import Trials
 from app.keystrokes.training import metrics
-from app.keystrokes.training.protocols import Trials
 
 QUANTILES = norm.ppf((np.arange(20_000) + 0.5) / 20_000)
 

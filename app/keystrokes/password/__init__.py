@@ -1,0 +1,1 @@
+"""The password model: the rhythm of one phrase against earlier typings of the same phrase."""

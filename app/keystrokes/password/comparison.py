@@ -1,0 +1,57 @@
+"""Scores against an enrolment that is given, not stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.keystrokes.decision import Reason
+from app.keystrokes.evidence import Field, Scorer
+from app.keystrokes.password.batch import EnrollmentBatch, Skipped
+from app.keystrokes.password.profile import Profile, flaw_of, obstacle
+from app.keystrokes.sample import Input, Sample, Timings, timings_of
+
+# Probes times keys in one call of the scorer: some tens of milliseconds.
+_KEYS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A comparison that needs only its scores. `reasons` has None for each probe in `batches`."""
+
+    input: Input
+    profile: Profile
+    skipped: list[Skipped]
+    reasons: list[Reason | None]
+    batches: list[Timings]
+
+    def score(self, scorer: Scorer, batch: Timings) -> list[float]:
+        """For each probe, the log-likelihood ratio that verifying it alone would give."""
+        return list(scorer.score(self.profile.samples, batch, self.input).tolist())
+
+    def bar(self, scorer: Scorer, false_accept_rate: float) -> float | None:
+        """The ratio that only this share of other people reach, if the profile is ready."""
+        if not self.profile.ready:
+            return None
+        samples = self.profile.samples
+        field = Field(self.input, samples, samples[-1], np.zeros(len(samples), bool))
+        return scorer.weigh([field]).bar(false_accept_rate)
+
+
+def screen(enrollment: Sequence[Sample], probes: Sequence[Sample]) -> Screened:
+    """All of a comparison that needs no model."""
+    batch = EnrollmentBatch(enrollment, "enrollment")
+    joining, skipped = batch.select(held=None)
+    profile = Profile.empty(joining[0].shape[1] if joining else 0)
+    if joining:
+        profile.add(np.stack(joining), now=0.0)
+
+    def reason_for(probe: Sample) -> Reason | None:
+        flaw = flaw_of(probe) or ("replayed" if profile.has_met(timings_of(probe)) else None)
+        return obstacle(probe, flaw, profile if probe.input == batch.input else None)
+
+    reasons = [reason_for(probe) for probe in probes]
+    fit = [timings_of(probe) for probe, reason in zip(probes, reasons, strict=True) if not reason]
+    size = _KEYS_AT_ONCE // max(1, profile.length)
+    batches = [np.stack(fit[start : start + size]) for start in range(0, len(fit), size)]
+    return Screened(batch.input, profile, skipped, reasons, batches)
