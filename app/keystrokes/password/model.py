@@ -88,12 +88,16 @@ class Model:
             raise Invalid(f"{error.filename or folder}: {error.strerror}") from None
 
     def score(self, enrolled: Timings, probes: Timings, input: Input) -> Scores:
-        """The natural log of each probe's likelihood ratio.
+        """The natural log of each probe's likelihood ratio."""
+        weighed = self.weigh_probes(enrolled, probes, input)
+        return np.array([evidence.log_likelihood_ratio for evidence in weighed])
+
+    def weigh_probes(self, enrolled: Timings, probes: Timings, input: Input) -> list[Evidence]:
+        """The evidence of each probe on its own.
 
         Both arrays are `[sample, 2, key]`, stacked from `timings_of`, oldest sample first.
         """
-        weighed = self.weigh_many([Probes(input, enrolled, probes)])
-        return np.array([evidence.log_likelihood_ratio for evidence in weighed])
+        return self.weigh_many([Probes(input, enrolled, probes)])
 
     def weigh(self, fields: Sequence[Field]) -> Evidence:
         """The joint evidence of one login's fields, each scored mainly against its own device."""

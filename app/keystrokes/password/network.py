@@ -1,14 +1,12 @@
 """The network: features in, the log-odds that the probe is the owner's out."""
 
-import io
 from typing import NamedTuple, Self
-from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from app.errors import Invalid
+from app.keystrokes.archive import read_weights, write_weights
 from app.keystrokes.evidence import Scores
 from app.keystrokes.password.features import KEY_FEATURES, PHRASE_FEATURES, WINDOW, compare
 from app.keystrokes.sample import Timings
@@ -65,29 +63,14 @@ class Network(nn.Module):
         return Reading(scores, own_holds.round(1))
 
     def to_bytes(self) -> bytes:
-        """The weights as an `.npz` archive. It has no dates, so equal weights give equal bytes."""
-        content = io.BytesIO()
-        with ZipFile(content, "w") as archive:
-            for name, weights in self.state_dict().items():
-                with archive.open(ZipInfo(f"{name}.npy"), "w") as file:
-                    np.save(file, weights.numpy())
-        return content.getvalue()
+        return write_weights(self)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        """The reverse of `to_bytes`. It unpickles nothing. Raises Invalid."""
-        try:
-            with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-                state = {name: torch.from_numpy(archive[name]) for name in archive}
-            network = cls(layers=sum(name.endswith(".output.bias") for name in state))
-            network.load_state_dict(state)
-        except (BadZipFile, EOFError, RuntimeError, TypeError, ValueError):
-            raise Invalid(
-                "damaged, or not weights for this version's network; train the model again"
-            ) from None
-        if not all(weights.isfinite().all() for weights in state.values()):
-            raise Invalid("some weights are not finite; train the model again")
-        return network
+        """The reverse of `to_bytes`. Raises Invalid."""
+        return read_weights(
+            content, lambda state: cls(layers=sum(name.endswith(".output.bias") for name in state))
+        )
 
 
 class _Block(nn.Module):

@@ -1,0 +1,44 @@
+"""The one margin of safety: a confidence bound, over typists, on how high impostors score.
+
+A thousand tries by ten typists say less than a thousand by a hundred, because some people type
+alike. So the error of a measured share comes from how much each typist moves it.
+"""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from app.keystrokes.evidence import Scores
+
+CONFIDENCE = 0.9
+
+Typists = NDArray[np.integer]
+
+
+def impostor_quantile_upper(
+    scores: Scores, owners: Typists, impostors: Typists, share: float
+) -> float:
+    """A score that at most `share` of impostors reach, among typists like these, at `CONFIDENCE`.
+
+    For each impostor's try: its score, the number of the profile's owner, and that of the impostor.
+    """
+    quantile = np.quantile(scores, 1 - share)
+    excess = ((scores >= quantile) - share) / len(scores)
+    names, typist = np.unique(np.concatenate([owners, impostors]), return_inverse=True)
+    moved_by_each = np.bincount(typist, np.tile(excess, 2))
+    error = math.sqrt(moved_by_each @ moved_by_each)
+    return float(quantile + scores.std() * margin(share, len(names), error))
+
+
+def margin(share: float, typists: int, error: float = 0.0) -> float:
+    """How far the bound lies above the measured quantile, in deviations of the impostors' scores.
+
+    `error` is the measured share's standard error. A few typists can agree by chance, so it counts
+    as no less than that of one try for each pair of them.
+    """
+    error = max(error, math.sqrt(share * (1 - share) / (typists * (typists - 1))))
+    density = NormalDist().pdf(NormalDist().inv_cdf(share))
+    return float(stdtrit(typists - 1, CONFIDENCE)) * error / density
