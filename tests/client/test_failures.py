@@ -6,7 +6,7 @@ import socket
 import httpx
 import pytest
 from fastapi import Request, Response
-from watchword_client import Refused, Unavailable, Verification, Watchword
+from watchword_client import CheckResult, Refused, Unavailable, Verification, Watchword
 from watchword_client._addresses import is_this_machine
 
 from tests.examples.running import serving
@@ -18,7 +18,7 @@ SAMPLE = {"keys": [{"down": 1234.5, "up": 1299.5}]}
 def pauses_s(monkeypatch):
     pauses = []
     monkeypatch.setattr(
-        "watchword_client._retries.time", type("time", (), {"sleep": pauses.append})
+        "watchword_client._connection.time", type("time", (), {"sleep": pauses.append})
     )
     return pauses
 
@@ -46,15 +46,25 @@ def scripted(*answers, url="http://watchword.test"):
         (httpx.Response(200, text="<h1>Welcome</h1>"), "unavailable", 1),
         (httpx.Response(200, json={"decision": "accept"}), "unavailable", 1),
         (httpx.Response(401, json={"detail": "unknown key"}), "refused", 1),
+        (httpx.Response(409, json={"detail": "the device was forgotten"}), "refused", 1),
     ],
 )
-def test_a_failed_verification_asks_for_another_factor(answer, reason, tries, caplog):
+def test_a_login_that_gets_no_answer_is_led_to_another_factor(answer, reason, tries, caplog):
     client, sent = scripted(answer)
-    verification = client.verify("ada", SAMPLE)
-    assert verification == Verification(id=None, decision="inconclusive", reason=reason)
-    assert not verification.accepted and not verification
-    assert len(sent) == tries
-    assert "not verified" in caplog.text and "1234" not in caplog.text
+    unanswered = {"id": None, "decision": "inconclusive", "reason": reason}
+    assert client.verify("ada", SAMPLE) == Verification(**unanswered)
+    assert client.answer_challenge("ada", "c1", SAMPLE) == Verification(**unanswered)
+    assert client.check_result("c1", "code") == CheckResult(**unanswered, user=None)
+    assert not CheckResult(**unanswered).accepted and not CheckResult(**unanswered)
+    assert client.create_challenge("ada") is None
+    assert client.create_check("ada", "https://shop.test/back") is None
+    assert len(sent) == 5 * tries
+    assert len(caplog.records) == 5 and "1234" not in caplog.text
+
+
+def test_an_answer_that_has_lost_its_challenge_is_not_judged_as_a_password():
+    client, sent = scripted(httpx.Response(503))
+    assert (client.answer_challenge("ada", None, SAMPLE).reason, sent) == ("refused", [])
 
 
 def test_a_service_that_never_answers_times_out():

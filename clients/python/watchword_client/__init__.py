@@ -4,8 +4,14 @@ from watchword_client._client import Watchword
 from watchword_client._errors import Refused, Unavailable, WatchwordError
 from watchword_client._replies import (
     AlsoResult,
+    Challenge,
+    Check,
+    CheckResult,
+    Comparison,
     Device,
     Enrollment,
+    Event,
+    Events,
     ListedUser,
     Passwords,
     PastVerification,
@@ -19,8 +25,14 @@ from watchword_client._replies import (
 
 __all__ = [
     "AlsoResult",
+    "Challenge",
+    "Check",
+    "CheckResult",
+    "Comparison",
     "Device",
     "Enrollment",
+    "Event",
+    "Events",
     "ListedUser",
     "Passwords",
     "PastVerification",

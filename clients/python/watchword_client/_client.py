@@ -2,16 +2,22 @@ import json
 import logging
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Self, Unpack
+from typing import Any, Literal, Self, TypeVar, Unpack
 from urllib.parse import urlencode
 
 import httpx
 
-from watchword_client._addresses import Id, is_this_machine, segment, text_of
-from watchword_client._errors import Refused, Unavailable, WatchwordError
+from watchword_client._addresses import Id, segment, text_of
+from watchword_client._connection import Connection
+from watchword_client._errors import Refused, WatchwordError
 from watchword_client._replies import (
+    Challenge,
+    Check,
+    CheckResult,
+    Comparison,
     Device,
     Enrollment,
+    Events,
     ListedUser,
     Passwords,
     PastVerification,
@@ -24,7 +30,8 @@ from watchword_client._replies import (
     parse,
     parse_list,
 )
-from watchword_client._retries import send
+
+Judgement = TypeVar("Judgement", bound=Verification)
 
 log = logging.getLogger("watchword_client")
 
@@ -33,7 +40,8 @@ class Watchword:
     """One app's connection to the service. Share it between threads.
 
     A call makes up to `attempts` tries, and each waits `timeout_s` to connect and for the reply.
-    Every method but `verify` raises Refused or Unavailable when it fails.
+    The calls on which a login waits never raise: they log a failure, and return what leads to
+    the second factor. All others raise Refused or Unavailable.
     """
 
     def __init__(
@@ -45,17 +53,7 @@ class Watchword:
         attempts: int = 3,
         transport: httpx.BaseTransport | None = None,
     ) -> None:
-        if attempts < 1:
-            raise ValueError("attempts must be at least 1")
-        self._attempts = attempts
-        self._timeout_s = timeout_s
-        if transport is None and is_this_machine(httpx.URL(url).host):
-            # With a transport of our own, httpx ignores `http_proxy`, which would get the key.
-            transport = httpx.HTTPTransport()
-        headers = {"Authorization": f"Bearer {api_key.strip()}"}
-        self._http = httpx.Client(
-            base_url=url, headers=headers, timeout=timeout_s, transport=transport
-        )
+        self._service = Connection(url, api_key, timeout_s, attempts, transport)
 
     def passwords(
         self,
@@ -66,6 +64,8 @@ class Watchword:
         exclude: str | None = None,
         forbid: Sequence[str] | None = None,
         list: str | None = None,
+        style: Literal["sentence", "words", "syllables", "characters"] | None = None,
+        language: str | None = None,
         min_bits: float | None = None,
         count: int = 1,
         unique: bool = False,
@@ -78,11 +78,13 @@ class Watchword:
             exclude=exclude,
             forbid=forbid,
             list=list,
+            style=style,
+            language=language,
             min_bits=min_bits,
             count=count,
             unique=unique,
         )
-        return parse(Passwords, self._json("POST", "/v1/passwords", body))
+        return parse(Passwords, self._service.json("POST", "/v1/passwords", body))
 
     def verify(
         self,
@@ -92,6 +94,7 @@ class Watchword:
         also: Mapping[str, Sample | str | None] | None = None,
         phrase: str = "password",
         device_id: Id | None = None,
+        device_name: str | None = None,
         prior: float | None = None,
         threshold: float | None = None,
     ) -> Verification:
@@ -109,38 +112,124 @@ class Watchword:
             if (read := _read_sample(other))
         ]
         try:
-            body = _given(
-                # An absent sample is sent as an empty one, so that the login can get an outcome.
-                sample=_read_sample(sample) or {"keys": []},
-                also=others or None,
-                phrase=phrase,
-                context=_context(device_id),
-                prior=prior,
-                threshold=threshold,
+            body = _attempt(sample, _context(device_id, device_name), prior, threshold)
+            body |= _given(also=others or None, phrase=phrase)
+            return parse(
+                Verification, self._service.json("POST", f"{_user(user)}/verifications", body)
             )
-            return parse(Verification, self._json("POST", f"{_user(user)}/verifications", body))
         except WatchwordError as error:
-            log.warning("Typing was not verified: %s", error)
-            reason = "refused" if isinstance(error, Refused) else "unavailable"
-            return Verification(id=None, decision="inconclusive", reason=reason)
+            return _unanswered(Verification, error)
+
+    def create_challenge(
+        self,
+        user: Id,
+        *,
+        language: str | None = None,
+        text: str | None = None,
+        device_id: Id | None = None,
+        device_name: str | None = None,
+    ) -> Challenge | None:
+        """A fresh text for the user to type, or else your own `text`.
+
+        A failure is logged and returns None. Ask for the second factor then.
+        """
+        try:
+            body = _given(language=language, text=text, context=_context(device_id, device_name))
+            return parse(Challenge, self._service.json("POST", f"{_user(user)}/challenges", body))
+        except WatchwordError as error:
+            log.warning("No challenge was made: %s", error)
+            return None
+
+    def answer_challenge(
+        self,
+        user: Id,
+        challenge_id: str | uuid.UUID,
+        sample: Sample | str | None,
+        *,
+        device_id: Id | None = None,
+        device_name: str | None = None,
+        prior: float | None = None,
+        threshold: float | None = None,
+    ) -> Verification:
+        """Judges the typing of a challenge's text, and fails as `verify` does.
+
+        A challenge takes one answer. A used or expired one comes back `refused`.
+        """
+        try:
+            body = _attempt(sample, _context(device_id, device_name), prior, threshold)
+            body["challenge"] = text_of(challenge_id)
+            return parse(
+                Verification, self._service.json("POST", f"{_user(user)}/verifications", body)
+            )
+        except WatchwordError as error:
+            return _unanswered(Verification, error)
+
+    def create_check(
+        self, user: Id, return_url: str, *, language: str | None = None
+    ) -> Check | None:
+        """Starts a check on Watchword's own page. Send the browser to its `url`.
+
+        A failure is logged and returns None. Ask for the second factor then.
+        """
+        try:
+            body = _given(user=text_of(user), return_url=return_url, language=language)
+            return parse(Check, self._service.json("POST", "/v1/checks", body))
+        except WatchwordError as error:
+            log.warning("No check was made: %s", error)
+            return None
+
+    def check_result(self, check_id: str | uuid.UUID, code: str | None) -> CheckResult:
+        """Trades the `code` that the browser brought back, once. It fails as `verify` does.
+
+        Take `check_id` from your session and not from the address, or compare the result's `user`.
+        """
+        try:
+            path = f"/v1/checks/{segment(check_id)}/result"
+            return parse(CheckResult, self._service.json("POST", path, {"code": code}))
+        except WatchwordError as error:
+            return _unanswered(CheckResult, error)
 
     def report_outcome(self, verification_id: str | uuid.UUID, *, genuine: bool) -> None:
         """Tells what another factor showed. The password alone never makes a login `genuine`."""
         path = f"/v1/verifications/{segment(verification_id)}/outcome"
-        self._send("POST", path, {"genuine": genuine})
+        self._service.send("POST", path, {"genuine": genuine})
 
     def enroll(
         self,
         user: Id,
         samples: Sequence[Sample | str],
         *,
-        phrase: str = "password",
+        phrase: str | None = None,
+        texts: Sequence[str] | None = None,
         device_id: Id | None = None,
+        device_name: str | None = None,
         replace: bool = False,
     ) -> Enrollment:
-        """Adds samples to a profile. Call it only for a user who has just passed another factor."""
-        body = _given(samples=samples, phrase=phrase, context=_context(device_id), replace=replace)
-        return parse(Enrollment, self._json("POST", f"{_user(user)}/enrollments", body))
+        """Adds samples to a profile. Call it only for a user who has just passed another factor.
+
+        It is that of `phrase`, which is `password` by default. With `texts`, one for each sample,
+        it is the profile that challenges are judged by.
+        """
+        context = _context(device_id, device_name)
+        body = _given(samples=samples, phrase=phrase, texts=texts, context=context, replace=replace)
+        return parse(Enrollment, self._service.json("POST", f"{_user(user)}/enrollments", body))
+
+    def compare(
+        self,
+        enrollment: Sequence[Sample | str],
+        probes: Sequence[Sample | str],
+        *,
+        enrollment_texts: Sequence[str] | None = None,
+        probe_texts: Sequence[str] | None = None,
+    ) -> Comparison:
+        """Scores each probe and stores nothing. Without texts, all samples are of one phrase."""
+        body = _given(
+            enrollment=enrollment,
+            probes=probes,
+            enrollment_texts=enrollment_texts,
+            probe_texts=probe_texts,
+        )
+        return parse(Comparison, self._service.json("POST", "/v1/comparisons", body))
 
     def profiles(self, user: Id) -> list[Profile]:
         """One for each phrase and input. An unknown user has none."""
@@ -152,23 +241,27 @@ class Watchword:
 
     def forget_device(self, user: Id, device_id: Id) -> None:
         """Makes a lost or stolen device unknown again, and drops the samples learned from it."""
-        self._send("DELETE", f"{_user(user)}/devices/{segment(device_id)}")
+        self._service.send("DELETE", f"{_user(user)}/devices/{segment(device_id)}")
 
     def forget_devices(self, user: Id) -> None:
         """Makes every device unknown again. Call it on a password reset or a change of factor."""
-        self._send("DELETE", f"{_user(user)}/devices")
+        self._service.send("DELETE", f"{_user(user)}/devices")
 
     def delete_profile(self, user: Id, phrase: str = "password") -> None:
         """Forgets how the user types one phrase. Call it when the password changes."""
-        self._send("DELETE", f"{_user(user)}/profiles/{segment(phrase)}")
+        self._service.send("DELETE", f"{_user(user)}/profiles/{segment(phrase)}")
+
+    def delete_challenges(self, user: Id) -> None:
+        """Forgets how the user types any text, and ends their open challenges."""
+        self._service.send("DELETE", f"{_user(user)}/challenges")
 
     def delete_user(self, user: Id) -> None:
         """Erases everything held about the user."""
-        self._send("DELETE", _user(user))
+        self._service.send("DELETE", _user(user))
 
     def export_user(self, user: Id) -> dict[str, Any]:
         """Everything held about the user. Needs the `admin` scope."""
-        return self._json("GET", f"{_user(user)}/export")
+        return self._service.json("GET", f"{_user(user)}/export")
 
     def verifications(self, user: Id) -> list[PastVerification]:
         """The user's latest 50, newest first. Needs the `admin` scope."""
@@ -176,13 +269,13 @@ class Watchword:
 
     def unlock(self, user: Id) -> None:
         """Ends the user's runs of rejects and locks. Needs the `admin` scope."""
-        self._send("DELETE", f"{_user(user)}/lock")
+        self._service.send("DELETE", f"{_user(user)}/lock")
 
     def users(self, *, page_size: int = 100) -> Iterator[ListedUser]:
         """All of the app's users, fetched a page at a time. Needs the `admin` scope."""
         query = {"limit": page_size}
         while True:
-            page = self._json("GET", f"/v1/users?{urlencode(query)}")
+            page = self._service.json("GET", f"/v1/users?{urlencode(query)}")
             yield from parse_list(ListedUser, page, "users")
             if not page.get("next"):
                 return
@@ -190,22 +283,31 @@ class Watchword:
 
     def policy(self) -> Policy:
         """Needs the `admin` scope."""
-        return parse(Policy, self._json("GET", "/v1/policy"))
+        return parse(Policy, self._service.json("GET", "/v1/policy"))
 
     def set_policy(self, **changes: Unpack[PolicyChanges]) -> Policy:
         """Changes the fields that are given, and returns them all. Needs the `admin` scope."""
-        return parse(Policy, self._json("PUT", "/v1/policy", changes))
+        return parse(Policy, self._service.json("PUT", "/v1/policy", changes))
 
     def report(self, days: int = 30) -> dict[str, Any]:
         """Counts of decisions, and what each policy would cost owners. Needs the `admin` scope."""
-        return self._json("GET", f"/v1/report?{urlencode({'days': days})}")
+        return self._service.json("GET", f"/v1/report?{urlencode({'days': days})}")
+
+    def events(self, after: str | None = None, *, limit: int | None = None) -> Events:
+        """A page of events, oldest first. Poll with its `next`. Needs the `admin` scope."""
+        query = urlencode(_given(after=after, limit=limit))
+        return parse(Events, self._service.json("GET", f"/v1/events?{query}"))
 
     def recorder_js(self) -> str:
         """The recorder's source, to serve from your own origin."""
-        return self._send("GET", "/recorder.js").text
+        return self._service.send("GET", "/recorder.js").text
+
+    def challenge_js(self) -> str:
+        """The source of the component that shows a challenge. Serve it beside the recorder."""
+        return self._service.send("GET", "/challenge.js").text
 
     def close(self) -> None:
-        self._http.close()
+        self._service.close()
 
     def __enter__(self) -> Self:
         return self
@@ -213,25 +315,10 @@ class Watchword:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _send(self, method: str, path: str, body: object = None) -> httpx.Response:
-        headers, content = {}, None
-        if body is not None:
-            headers = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
-            content = _encode(body)
-        request = self._http.build_request(method, path, headers=headers, content=content)
-        return send(self._http, request, self._attempts, max_pause_s=self._timeout_s)
-
-    def _json(self, method: str, path: str, body: object = None) -> dict[str, Any]:
-        response = self._send(method, path, body)
-        try:
-            return dict(response.json())
-        except (ValueError, TypeError):
-            raise Unavailable("the reply is not a JSON object, so it is not Watchword's") from None
-
     def _list(self, kind: type[Reply], path: str, name: str) -> list[Reply]:
         """A list in the reply about a user, or an empty one if nothing is held."""
         try:
-            return parse_list(kind, self._json("GET", path), name)
+            return parse_list(kind, self._service.json("GET", path), name)
         except Refused as error:
             if error.status == httpx.codes.NOT_FOUND:
                 return []
@@ -242,12 +329,18 @@ def _user(user: Id) -> str:
     return f"/v1/users/{segment(user)}"
 
 
-def _encode(body: object) -> str:
-    """httpx's own encoder raises on a NaN from a browser, which the service refuses instead."""
-    try:
-        return json.dumps(body)
-    except (TypeError, RecursionError):
-        raise Refused(422, "the request cannot be written as JSON") from None
+def _attempt(
+    sample: Sample | str | None, context: object, prior: float | None, threshold: float | None
+) -> dict[str, object]:
+    # An absent sample is sent as an empty one, so that the login can get an outcome.
+    typed = _read_sample(sample) or {"keys": []}
+    return _given(sample=typed, context=context, prior=prior, threshold=threshold)
+
+
+def _unanswered(kind: type[Judgement], error: WatchwordError) -> Judgement:
+    log.warning("Typing was not verified: %s", error)
+    reason = "refused" if isinstance(error, Refused) else "unavailable"
+    return kind(id=None, decision="inconclusive", reason=reason)
 
 
 def _read_sample(sample: Sample | str | None) -> object:
@@ -258,8 +351,9 @@ def _read_sample(sample: Sample | str | None) -> object:
         return None
 
 
-def _context(device_id: Id | None) -> dict[str, str] | None:
-    return None if device_id is None or device_id == "" else {"device_id": text_of(device_id)}
+def _context(device_id: Id | None, device_name: str | None) -> dict[str, object] | None:
+    named = None if device_id is None or device_id == "" else text_of(device_id)
+    return _given(device_id=named, device_name=device_name or None) or None
 
 
 def _given(**values: object) -> dict[str, object]:

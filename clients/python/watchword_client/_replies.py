@@ -54,6 +54,8 @@ class Verification:
     device_known: bool = False
     learned: bool = False
     also: list[AlsoResult] = field(default_factory=list)
+    compared_with: int | None = None
+    """How many other users the answer to a challenge was ranked against."""
 
     @property
     def accepted(self) -> bool:
@@ -63,6 +65,30 @@ class Verification:
     def __bool__(self) -> bool:
         # Objects are true by default, so `if client.verify(...)` would let everyone in.
         return self.accepted
+
+
+@dataclass(frozen=True)
+class Challenge:
+    id: str
+    text: str
+    expires_at: str
+    ready: bool
+    """Whether the user has enrolled enough texts. Until then an answer can only teach."""
+    samples: int
+    required: int
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    url: str
+    expires_at: str
+
+
+@dataclass(frozen=True)
+class CheckResult(Verification):
+    user: str | None = None
+    """Whom the check was made for. None if the service gave no result."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +106,19 @@ class Enrollment:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """The first three lists have an entry for each probe."""
+
+    log_likelihood_ratios: list[float | None]
+    decisions: list[Decision]
+    reasons: list[str | None]
+    samples: int
+    required: int
+    skipped: list[Skipped]
+    least_log_likelihood_ratio: float | None
+
+
+@dataclass(frozen=True)
 class Profile:
     phrase: str
     input: Input
@@ -94,6 +133,8 @@ class Device:
     rejects: int
     locked_until: str | None
     factor_due: bool
+    factor_failed: bool = False
+    device_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +173,9 @@ class Policy:
     factor_days: float | None
     false_accept_rate: float | None
     spot_check_rate: float
+    autofill: Literal["ask", "trust_device"]
+    challenge_false_accept_rate: float | None
+    challenge_length: int
 
 
 class PolicyChanges(TypedDict, total=False):
@@ -140,6 +184,26 @@ class PolicyChanges(TypedDict, total=False):
     factor_days: float | None
     false_accept_rate: float | None
     spot_check_rate: float
+    autofill: Literal["ask", "trust_device"]
+    challenge_false_accept_rate: float | None
+    challenge_length: int
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    type: str
+    at: str
+    user: str | None = None
+    device_id: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Events:
+    events: list[Event]
+    next: str
+    """The `after` of the next call. It is there even when the page is empty."""
 
 
 Reply = TypeVar("Reply", bound="DataclassInstance")

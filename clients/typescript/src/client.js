@@ -6,7 +6,7 @@ import { segment, textOf } from "./addresses.js";
 import { connect, decode } from "./connection.js";
 import { Refused, Unavailable } from "./errors.js";
 
-/** @import { Id, Options, Verification, Watchword as Api } from "./index.js" */
+/** @import { DeviceOptions, Id, Options, Verification, Watchword as Api } from "./index.js" */
 
 /** @implements {Api} */
 export class Watchword {
@@ -27,25 +27,48 @@ export class Watchword {
   }
 
   /** @type {Api["verify"]} */
-  async verify(user, sample, { also, device_id, ...options } = {}) {
-    try {
+  async verify(user, sample, { also, ...options } = {}) {
+    return this.#judge(() => {
       const others = Object.entries(also ?? {})
         .map(([phrase, other]) => ({ phrase, sample: readSample(other) }))
         .filter((other) => other.sample);
-      const body = {
-        // An absent sample is sent as an empty one, so that the login can get an outcome.
-        sample: readSample(sample) || { keys: [] },
-        also: others.length ? others : undefined,
-        context: contextOf(device_id),
-        // A misspelt option goes along and is refused. Dropping `deviceId` would weaken the login.
-        ...options,
-      };
-      const reply = await this.#json("id", "POST", `${pathOf(user)}/verifications`, body);
-      return { ...reply, accepted: reply.decision === "accept" };
+      const body = { also: others.length ? others : undefined, ...attemptOf(sample, options) };
+      return [`${pathOf(user)}/verifications`, body];
+    });
+  }
+
+  /** @type {Api["createChallenge"]} */
+  async createChallenge(user, options = {}) {
+    try {
+      return await this.#json("text", "POST", `${pathOf(user)}/challenges`, withContext(options));
     } catch (error) {
-      this.#warn(`Typing was not verified: ${/** @type {Error} */ (error).message}`);
-      return unanswered(error instanceof Refused ? "refused" : "unavailable");
+      this.#warnOf("No challenge was made", error);
+      return null;
     }
+  }
+
+  /** @type {Api["answerChallenge"]} */
+  async answerChallenge(user, challengeId, sample, options = {}) {
+    return this.#judge(() => [
+      `${pathOf(user)}/verifications`,
+      { ...attemptOf(sample, options), challenge: textOf(challengeId) },
+    ]);
+  }
+
+  /** @type {Api["createCheck"]} */
+  async createCheck(user, options) {
+    try {
+      return await this.#json("url", "POST", "/v1/checks", { ...options, user: textOf(user) });
+    } catch (error) {
+      this.#warnOf("No check was made", error);
+      return null;
+    }
+  }
+
+  /** @type {Api["checkResult"]} */
+  async checkResult(checkId, code) {
+    const result = await this.#judge(() => [`/v1/checks/${segment(checkId)}/result`, { code }]);
+    return { user: null, ...result };
   }
 
   /** @type {Api["reportOutcome"]} */
@@ -54,9 +77,14 @@ export class Watchword {
   }
 
   /** @type {Api["enroll"]} */
-  async enroll(user, samples, { device_id, ...options } = {}) {
-    const body = { samples, context: contextOf(device_id), ...options };
+  async enroll(user, samples, options = {}) {
+    const body = { samples, ...withContext(options) };
     return this.#json("skipped", "POST", `${pathOf(user)}/enrollments`, body);
+  }
+
+  /** @type {Api["compare"]} */
+  async compare(enrollment, probes, texts = {}) {
+    return this.#json("decisions", "POST", "/v1/comparisons", { enrollment, probes, ...texts });
   }
 
   /** @type {Api["profiles"]} */
@@ -82,6 +110,11 @@ export class Watchword {
   /** @type {Api["deleteProfile"]} */
   async deleteProfile(user, phrase = "password") {
     await this.#send("DELETE", `${pathOf(user)}/profiles/${segment(phrase)}`);
+  }
+
+  /** @type {Api["deleteChallenges"]} */
+  async deleteChallenges(user) {
+    await this.#send("DELETE", `${pathOf(user)}/challenges`);
   }
 
   /** @type {Api["deleteUser"]} */
@@ -130,9 +163,43 @@ export class Watchword {
     return this.#json("tradeoff", "GET", `/v1/report?${new URLSearchParams({ days: `${days}` })}`);
   }
 
+  /** @type {Api["events"]} */
+  async events({ after, limit } = {}) {
+    const query = new URLSearchParams();
+    if (after) query.set("after", after);
+    if (limit !== undefined) query.set("limit", String(limit));
+    return this.#json("events", "GET", `/v1/events?${query}`);
+  }
+
   /** @type {Api["recorderJs"]} */
   async recorderJs() {
     return this.#send("GET", "/recorder.js");
+  }
+
+  /** @type {Api["challengeJs"]} */
+  async challengeJs() {
+    return this.#send("GET", "/challenge.js");
+  }
+
+  /**
+   * Asks for a verdict, and turns any failure into one that asks for the second factor.
+   *
+   * @param {() => [string, object]} request Gives the path and the body. It throws at a bad id.
+   * @returns {Promise<Verification>}
+   */
+  async #judge(request) {
+    try {
+      const reply = await this.#json("id", "POST", ...request());
+      return { ...reply, accepted: reply.decision === "accept" };
+    } catch (error) {
+      this.#warnOf("Typing was not verified", error);
+      return unanswered(error instanceof Refused ? "refused" : "unavailable");
+    }
+  }
+
+  /** @param {string} effect @param {unknown} error */
+  #warnOf(effect, error) {
+    this.#warn(`${effect}: ${/** @type {Error} */ (error).message}`);
   }
 
   /**
@@ -170,9 +237,24 @@ function readSample(sample) {
   return typeof sample === "string" ? decode(sample) : sample;
 }
 
-/** @param {Id | null | undefined} deviceId */
-function contextOf(deviceId) {
-  return (deviceId ?? "") === "" ? undefined : { device_id: textOf(deviceId) };
+/** @param {unknown} sample @param {DeviceOptions} options */
+function attemptOf(sample, options) {
+  // An absent sample is sent as an empty one, so that the login can get an outcome.
+  return { sample: readSample(sample) || { keys: [] }, ...withContext(options) };
+}
+
+/**
+ * The options, with the device's moved under `context`. A misspelt one goes along and is refused,
+ * as dropping `deviceId` would weaken the login.
+ *
+ * @param {DeviceOptions} options
+ */
+function withContext({ device_id, device_name, ...others }) {
+  const context = {
+    device_id: (device_id ?? "") === "" ? undefined : textOf(device_id),
+    device_name: device_name || undefined,
+  };
+  return { context: Object.values(context).some(Boolean) ? context : undefined, ...others };
 }
 
 /** @param {"refused" | "unavailable"} reason @returns {Verification} */
@@ -192,5 +274,6 @@ function unanswered(reason) {
     device_known: false,
     learned: false,
     also: [],
+    compared_with: null,
   };
 }

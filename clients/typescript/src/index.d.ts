@@ -1,6 +1,11 @@
 import type {
+  Challenge,
+  Check,
+  CheckResult,
+  Comparison,
   Device,
   Enrollment,
+  Events,
   ListedUser,
   Passwords,
   PastVerification,
@@ -24,7 +29,7 @@ export interface Options {
   timeoutMs?: number;
   /** The most tries that a call makes. The default is 3. */
   attempts?: number;
-  /** Gets the cause when `verify` fails. The default is `console.warn`. */
+  /** Gets the cause when a call fails that never rejects. The default is `console.warn`. */
   warn?: (message: string) => void;
   /** An `http.Agent` or `https.Agent`, for a private certificate authority or a proxy. */
   agent?: object;
@@ -38,30 +43,50 @@ export interface PasswordsRequest {
   exclude?: string;
   forbid?: readonly string[];
   list?: string;
+  style?: "sentence" | "words" | "syllables" | "characters";
+  /** `en`, `de`, `es` or `fr`. */
+  language?: string;
   min_bits?: number;
   count?: number;
   unique?: boolean;
 }
 
-export interface VerifyOptions {
-  /** The login's other fields by label: `{ username: body.username_sample }`. */
-  also?: Record<string, SampleField>;
+export interface DeviceOptions {
+  /** An unguessable name for the browser, such as a long-lived random cookie. */
   device_id?: Id | null;
-  phrase?: string;
+  /** Shown wherever devices are listed: "Firefox on Linux". */
+  device_name?: string | null;
+}
+
+export interface AnswerOptions extends DeviceOptions {
   prior?: number;
   threshold?: number;
 }
 
-export interface EnrollOptions {
-  device_id?: Id | null;
+export interface VerifyOptions extends AnswerOptions {
+  /** The login's other fields by label: `{ username: body.username_sample }`. */
+  also?: Record<string, SampleField>;
   phrase?: string;
+}
+
+export interface ChallengeOptions extends DeviceOptions {
+  language?: string;
+  /** Your own text, of 30 to 256 characters. */
+  text?: string;
+}
+
+export interface EnrollOptions extends DeviceOptions {
+  phrase?: string;
+  /** One for each sample. They then join the profile that challenges are judged by. */
+  texts?: readonly string[];
   replace?: boolean;
 }
 
 /**
  * One app's connection to the service. Make one and share it.
  *
- * Every method but `verify` rejects with Refused or Unavailable when it fails.
+ * The calls on which a login waits never reject: they warn of a failure, and give what leads to
+ * the second factor. All others reject with Refused or Unavailable.
  */
 export class Watchword {
   constructor(url: string | URL, apiKey: string, options?: Options);
@@ -78,6 +103,32 @@ export class Watchword {
    */
   verify(user: Id, sample: SampleField, options?: VerifyOptions): Promise<Verification>;
 
+  /** A fresh text for the user to type. A failure gives `null`: ask for the second factor then. */
+  createChallenge(user: Id, options?: ChallengeOptions): Promise<Challenge | null>;
+
+  /**
+   * Judges the typing of a challenge's text, and fails as `verify` does. A challenge takes one
+   * answer. A used or expired one comes back `refused`.
+   */
+  answerChallenge(
+    user: Id,
+    challengeId: string,
+    sample: SampleField,
+    options?: AnswerOptions,
+  ): Promise<Verification>;
+
+  /**
+   * Starts a check on Watchword's own page. Send the browser to its `url`. A failure gives `null`:
+   * ask for the second factor then.
+   */
+  createCheck(user: Id, options: { return_url: string; language?: string }): Promise<Check | null>;
+
+  /**
+   * Trades the `code` that the browser brought back, once. It fails as `verify` does. Take
+   * `checkId` from your session and not from the address, or compare the result's `user`.
+   */
+  checkResult(checkId: string, code: string | null | undefined): Promise<CheckResult>;
+
   /** Tells what another factor showed. The password alone never makes a login `genuine`. */
   reportOutcome(verificationId: string, outcome: { genuine: boolean }): Promise<void>;
 
@@ -87,6 +138,13 @@ export class Watchword {
     samples: readonly (Sample | string)[],
     options?: EnrollOptions,
   ): Promise<Enrollment>;
+
+  /** Scores each probe and stores nothing. Without texts, all samples are of one phrase. */
+  compare(
+    enrollment: readonly (Sample | string)[],
+    probes: readonly (Sample | string)[],
+    texts?: { enrollment_texts?: readonly string[]; probe_texts?: readonly string[] },
+  ): Promise<Comparison>;
 
   /** One for each phrase and input. An unknown user has none. */
   profiles(user: Id): Promise<Profile[]>;
@@ -102,6 +160,9 @@ export class Watchword {
 
   /** Forgets how the user types one phrase, `password` by default. Call it when that changes. */
   deleteProfile(user: Id, phrase?: string): Promise<void>;
+
+  /** Forgets how the user types any text, and ends their open challenges. */
+  deleteChallenges(user: Id): Promise<void>;
 
   /** Erases everything held about the user. */
   deleteUser(user: Id): Promise<void>;
@@ -127,8 +188,14 @@ export class Watchword {
   /** Counts of decisions, and what each policy would cost owners. Needs the `admin` scope. */
   report(options?: { days?: number }): Promise<Report>;
 
+  /** A page of events, oldest first. Poll with its `next`. Needs the `admin` scope. */
+  events(options?: { after?: string | null; limit?: number }): Promise<Events>;
+
   /** The source of the service's recorder, to serve from your own origin. */
   recorderJs(): Promise<string>;
+
+  /** The source of the component that shows a challenge. Serve it beside the recorder. */
+  challengeJs(): Promise<string>;
 }
 
 /** A call failed. The message never holds a password or a timing. */

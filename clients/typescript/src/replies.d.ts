@@ -13,7 +13,9 @@ export type Reason =
   | "unknown_device"
   | "factor_due"
   | "shadow"
-  | "spot_check";
+  | "spot_check"
+  | "device_only"
+  | "declined";
 
 /** The press that made one character, in ms from any origin. */
 export interface Key {
@@ -57,6 +59,40 @@ export interface Verification {
   learned: boolean;
   /** `reason` says why a field added nothing, and is `null` if it counted. */
   also: { phrase: string; reason: Reason | null }[];
+  /** How many other users the answer to a challenge was ranked against. */
+  compared_with: number | null;
+}
+
+export interface Challenge {
+  id: string;
+  text: string;
+  expires_at: string;
+  /** Whether the user has enrolled enough texts. Until then an answer can only teach. */
+  ready: boolean;
+  samples: number;
+  required: number;
+}
+
+export interface Check {
+  id: string;
+  url: string;
+  expires_at: string;
+}
+
+export interface CheckResult extends Verification {
+  /** Whom the check was made for. `null` if the service gave no result. */
+  user: string | null;
+}
+
+/** The first three arrays have an entry for each probe. */
+export interface Comparison {
+  log_likelihood_ratios: (number | null)[];
+  decisions: Decision[];
+  reasons: (Reason | null)[];
+  samples: number;
+  required: number;
+  skipped: Enrollment["skipped"];
+  least_log_likelihood_ratio: number | null;
 }
 
 export interface Enrollment {
@@ -75,10 +111,12 @@ export interface Profile {
 
 export interface Device {
   device_id: string;
+  device_name: string | null;
   confirmed_at: string;
   rejects: number;
   locked_until: string | null;
   factor_due: boolean;
+  factor_failed: boolean;
 }
 
 export interface PastVerification {
@@ -114,16 +152,28 @@ export interface Policy {
   factor_days: number | null;
   false_accept_rate: number | null;
   spot_check_rate: number;
+  autofill: "ask" | "trust_device";
+  challenge_false_accept_rate: number | null;
+  challenge_length: number;
 }
 
-export interface Report {
-  days: number;
-  since: string;
-  verifications: number;
-  decisions: Record<string, number>;
-  reasons: Record<string, number>;
-  inputs: Record<string, number>;
-  outcomes: { genuine: number; failed: number };
+export interface Event {
+  id: string;
+  type: string;
+  at: string;
+  user?: string | null;
+  device_id?: string | null;
+  reason?: string | null;
+}
+
+export interface Events {
+  events: Event[];
+  /** The `after` of the next call. It is there even when the page is empty. */
+  next: string;
+}
+
+/** What each rate would cost, from the logins that were asked for the factor regardless. */
+export interface OwnerRates {
   owner_logins: number;
   failed_logins: number;
   asked_because: Record<string, number>;
@@ -134,6 +184,17 @@ export interface Report {
     failed_accepted: number | null;
     failed_interval: [number, number] | null;
   }[];
+}
+
+export interface Report extends OwnerRates {
+  days: number;
+  since: string;
+  verifications: number;
+  decisions: Record<string, number>;
+  reasons: Record<string, number>;
+  inputs: Record<string, number>;
+  outcomes: { genuine: number; failed: number };
+  challenges: OwnerRates;
   sources: Record<string, string>;
   advice: string | null;
 }

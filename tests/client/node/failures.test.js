@@ -40,15 +40,22 @@ for (const [name, answer, reason, tries] of [
   ["another service's JSON", reply(200, '{"decision": "accept"}'), "unavailable", 1],
   ["a redirect", reply(307, "", { location: "/elsewhere" }), "refused", 1],
   ["an unknown key", reply(401, '{"detail": "unknown key"}'), "refused", 1],
+  ["a revoked retry", reply(409, '{"detail": "the device was forgotten"}'), "refused", 1],
 ]) {
   test(`after ${name} the login asks for another factor`, async (t) => {
     const { client, sent, warnings } = await scripted(t, [answer]);
-    const got = await client.verify("ada", SAMPLE);
-    assert.deepEqual(
-      [got.accepted, got.id, got.decision, got.reason, sent.length],
-      [false, null, "inconclusive", reason, tries],
-    );
-    assert.match(warnings.join(), /not verified/);
+    const [challenge, check, ...verdicts] = await Promise.all([
+      client.createChallenge("ada"),
+      client.createCheck("ada", { return_url: "https://shop.test/back" }),
+      client.verify("ada", SAMPLE),
+      client.answerChallenge("ada", "c1", SAMPLE),
+      client.checkResult("c1", "code"),
+    ]);
+    assert.deepEqual([challenge, check, verdicts[2].user], [null, null, null]);
+    for (const { accepted, id, decision, reason: given } of verdicts) {
+      assert.deepEqual([accepted, id, decision, given], [false, null, "inconclusive", reason]);
+    }
+    assert.deepEqual([sent.length, warnings.length], [5 * tries, 5]);
     assert.doesNotMatch(warnings.join(), /1234/);
   });
 }
@@ -94,6 +101,12 @@ test("an unreadable form field is sent as an empty sample", async (t) => {
     await client.verify("ada", field, { also: { username: field } });
     assert.deepEqual(JSON.parse(sent.pop().body), { sample: { keys: [] } });
   }
+});
+
+test("an answer that has lost its challenge is not judged as a password", async (t) => {
+  const { client, sent } = await scripted(t, [reply(400)]);
+  assert.equal((await client.answerChallenge("ada", undefined, SAMPLE)).reason, "refused");
+  assert.deepEqual(sent, []);
 });
 
 test("a field that is nested too deep to send is refused", async (t) => {
