@@ -7,6 +7,7 @@ RUN python -m venv /opt/venv \
     && pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
+COPY migrations migrations
 RUN pip install --constraint constraints.txt . \
     && WATCHWORD_HOME=/opt/corpora watchword corpora fetch \
     && chmod -R a+rX /opt/corpora

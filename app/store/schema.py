@@ -1,6 +1,7 @@
 """Runs the migrations, and tells whether they have been run."""
 
 from functools import cache
+from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
@@ -10,6 +11,8 @@ from sqlalchemy import Connection
 
 from app.errors import Unavailable
 from app.store.cipher import Cipher
+
+_PACKAGE = Path(__file__).parents[1]
 
 
 def upgrade(connection: Connection, cipher: Cipher) -> bool:
@@ -47,6 +50,9 @@ def _scripts() -> ScriptDirectory:
 
 
 def _config() -> Config:
+    # The wheel holds the migrations inside the package. A checkout has them beside it.
+    inside = _PACKAGE / "migrations"
+    folder = inside if inside.is_dir() else _PACKAGE.parent / "migrations"
     config = Config()
-    config.set_main_option("script_location", "app.store:migrations")
+    config.set_main_option("script_location", str(folder).replace("%", "%%"))
     return config

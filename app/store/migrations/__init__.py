@@ -1,1 +1,0 @@
-"""Alembic migrations. A package, so that the wheel carries them."""
