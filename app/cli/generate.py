@@ -54,6 +54,9 @@ def generate(
         bool | None,
         typer.Option("--header/--no-header", help="Whether the table names its columns."),
     ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The table's column to fill.")
+    ] = None,
     charset: Annotated[
         str | None, typer.Option(help="That of --csv and --wordlist, such as windows-1252.")
     ] = None,
@@ -63,6 +66,8 @@ def generate(
 
     if csv and count != 1:
         raise Invalid("count: --csv makes one password for each row; leave out --count")
+    if column is not None and not csv:
+        raise Invalid("column: --column names a column of the table; give it with --csv")
     fields = read_recipe(_content(pipeline), pipeline.name) if pipeline else {}
     own = _read_wordlist(wordlist, charset) if wordlist else None
     options = {"preset": preset, "rules": rules, "exclude": exclude, "min_bits": min_bits}
@@ -75,7 +80,7 @@ def generate(
     settings = Settings()
     library = Library(settings.cache_dir, own, settings.corpora_dir)
     if csv:
-        _print_table(csv, charset, header, fields, library)
+        _print_table(csv, charset, header, column, fields, library)
         return
     generator = _build(fields, library)
     passwords = generator.draw(count, unique)
@@ -88,6 +93,7 @@ def _print_table(
     file: BinaryIO,
     charset: str | None,
     header: bool | None,
+    column: str | None,
     fields: dict[str, Any],
     library: "Library",
 ) -> None:
