@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     estimate_days: PositiveFloat = 7
     verification_hours: PositiveFloat = 24
     profile_days: PositiveFloat = 365
+    event_days: PositiveFloat = 30
 
     @property
     def embedded(self) -> bool:

@@ -18,6 +18,7 @@ from app.api.observe import Observe
 from app.api.routes import (
     comparisons,
     estimates,
+    events,
     health,
     keystrokes,
     passwords,
@@ -67,7 +68,7 @@ def create_app() -> FastAPI:
         api.include_router(routes.router)
     api.include_router(recipes.deleting)
     logins = len(api.router.routes)
-    for routes in (keystrokes, comparisons, policy, users, recovery, health, web):
+    for routes in (keystrokes, comparisons, policy, users, recovery, events, health, web):
         api.include_router(routes.router)
     api.mount("/static", web.Files(directory=web.FOLDER))
     _finish_schemas(api.openapi()["components"]["schemas"])

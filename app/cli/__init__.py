@@ -5,7 +5,7 @@ import sys
 import typer
 from pydantic import ValidationError
 
-from app.cli import apps, corpora, database, generate, keys, model, service
+from app.cli import apps, corpora, database, events, generate, keys, model, service
 from app.errors import WatchwordError
 from app.settings import Settings
 
@@ -18,6 +18,7 @@ commands = typer.Typer(
 commands.command()(generate.generate)
 commands.command()(service.serve)
 commands.command()(service.worker)
+commands.command()(events.events)
 commands.command()(service.migrate)
 commands.command()(service.rotate_secret)
 commands.command()(database.copy_to_postgres)

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Table, delete, func, select, update
+from sqlalchemy import Connection, Table, delete, func, select, update
 
 from app.errors import NotFound
 from app.services.keys import TRUSTED_S
@@ -34,13 +34,18 @@ def list_all(store: Store) -> list[App]:
         ]
 
 
+def id_of(connection: Connection, name: str) -> int:
+    # Postgres cannot even look for a NUL.
+    id = name.isprintable() and connection.scalar(select(apps.c.id).where(apps.c.name == name))
+    if not id:
+        raise NotFound("There is no such app. `watchword apps list` shows their names.")
+    return int(id)
+
+
 def erase(store: Store, name: str) -> None:
     """Removes the app and all that it holds, while the service runs. It may be run again."""
     with store.writing() as connection:
-        # Postgres cannot even look for a NUL.
-        id = name.isprintable() and connection.scalar(select(apps.c.id).where(apps.c.name == name))
-        if not id:
-            raise NotFound("There is no such app. `watchword apps list` shows their names.")
+        id = id_of(connection, name)
         connection.execute(
             update(api_keys).where(api_keys.c.app_id == id).values(revoked_at=time.time())
         )

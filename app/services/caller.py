@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import structlog
 from sqlalchemy import Connection, select
 
 from app.store import Store
+from app.store.cipher import SecretMissing, Unreadable
 from app.store.tables import apps
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,16 @@ class Caller:
 
     def open(self, sealed: bytes, row: str) -> bytes:
         return self.store.cipher.open(sealed, f"{self.app_id}/{row}")
+
+    def open_unless_damaged(self, sealed: bytes, row: str) -> bytes | None:
+        """For work on many rows, which one damaged value must not stop."""
+        try:
+            return self.open(sealed, row)
+        except SecretMissing:
+            raise
+        except Unreadable:
+            log.warning("damaged_value_skipped", app_id=self.app_id, row=row)
+            return None
 
     def pseudonym(self, *labels: str) -> str:
         """Stands for the labels in a column, so that a guess at them cannot be confirmed."""

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import exists
 
-from app.services import retries
+from app.services import events, retries
 from app.services.typists import counts, retention
 from app.store import Store
 from app.store.batches import delete_where
@@ -25,3 +25,4 @@ def expire(store: Store) -> None:
     delete_where(store, replies, replies.c.created_at < now - retries.KEPT_S)
     counts.expire(store, now)
     retention.expire(store, now)
+    events.tidy(store, now)

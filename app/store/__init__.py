@@ -1,6 +1,6 @@
 """Tables, queries and encryption at rest."""
 
-from app.store import policy_tables, typist_tables  # noqa: F401 (complete the declared schema)
+from app.store import event_tables, policy_tables, typist_tables  # noqa: F401 (the whole schema)
 from app.store.database import Store
 from app.store.failures import DatabaseDown
 
