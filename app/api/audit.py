@@ -5,23 +5,16 @@ from collections.abc import AsyncIterator
 import structlog
 from fastapi import Depends, Request
 
-from app.services.keys import Key
-from app.store.failures import Busy
-
 log = structlog.get_logger()
 
 
 async def _audit(request: Request) -> AsyncIterator[None]:
-    key: Key = request.state.key
-    line = log.bind(action=request.scope["route"].name, key=key.id, app=key.app)
+    action, key, succeeded = request.scope["route"].name, request.state.key, False
     try:
         yield
-    except Busy:
-        raise  # Nothing was done, and the request is run again.
-    except Exception:
-        line.info("audit", succeeded=False)
-        raise
-    line.info("audit", succeeded=True)
+        succeeded = True
+    finally:
+        log.info("audit", action=action, key=key.id, app=key.app, succeeded=succeeded)
 
 
 # Scoped to the function, so that the line is written before the reply is sent.

@@ -1,4 +1,7 @@
-"""Receiving a body. A large one is parsed in the pool, since parsing would hold up every login."""
+"""Large bodies, in and out. Each app may hold only so much of the server's memory with them.
+
+A large request is parsed in the pool, since parsing it here would hold up every login.
+"""
 
 import re
 from collections import Counter
@@ -6,12 +9,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
 from pydantic import ValidatorFunctionWrapHandler, WrapValidator
 from pydantic.fields import FieldInfo
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
-from app.api.lanes import RequestLanes
+from app.api.lanes import Lanes, unread_bytes
 from app.errors import Invalid, TooFrequent, TooLarge
 from app.validation import Unread, parse_json
 
@@ -20,11 +24,10 @@ SMALL_BYTES = 16 * 1024
 """At worst, parsing this much takes about as long as a login."""
 LARGE_BYTES_AT_ONCE = 32 * 2**20
 """For each app: all of its bodies that are not small, from their first byte to their reply."""
+LARGE_REPLY_BYTES = 2**20
 
 _GZIP = b"\x1f\x8b"
-_CHARSET = re.compile(
-    r"""\s*charset\s*=\s*(["']?)([\w.:+-]{1,40})\1\s*""", re.ASCII | re.IGNORECASE
-)
+_held_bytes = Counter[int]()
 
 
 def _unless_unread(body: object, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -38,66 +41,59 @@ An unmarked body comes back from the pool as a model, so its fields' limits must
 """
 
 
-class Bodies:
-    """Receives bodies, and bounds the memory that each app's take."""
+@asynccontextmanager
+async def received(request: Request, field: FieldInfo | None) -> AsyncIterator[Request]:
+    """The request with its body read, and parsed if the route has the body parameter `field`."""
+    app_id, held = request.state.key.app_id, 0
 
-    def __init__(self) -> None:
-        self._held = Counter[int]()
+    def make_room(size: int) -> None:
+        nonlocal held
+        if size > MAX_BODY_BYTES:
+            raise TooLarge(f"body: larger than {MAX_BODY_BYTES >> 20} MiB.")
+        if size > max(held, SMALL_BYTES):
+            if _held_bytes[app_id] - held + size > LARGE_BYTES_AT_ONCE:
+                raise TooFrequent(
+                    f"An app may have {LARGE_BYTES_AT_ONCE >> 20} MiB of large bodies under "
+                    "way. Send this one again when an earlier one has been answered."
+                )
+            _held_bytes[app_id] += size - held
+            held = size
 
-    @asynccontextmanager
-    async def received(self, request: Request, app_id: int) -> AsyncIterator[bytes]:
-        held = 0
-
-        def make_room(size: int) -> None:
-            nonlocal held
-            if size > MAX_BODY_BYTES:
-                raise TooLarge(f"body: larger than {MAX_BODY_BYTES >> 20} MiB.")
-            if size > max(held, SMALL_BYTES):
-                if self._held[app_id] - held + size > LARGE_BYTES_AT_ONCE:
-                    raise TooFrequent(
-                        f"An app may have {LARGE_BYTES_AT_ONCE >> 20} MiB of large bodies under "
-                        "way. Send this one again when an earlier one has been answered."
-                    )
-                self._held[app_id] += size - held
-                held = size
-
-        try:
-            make_room(int(request.headers.get("content-length", 0)))
-            chunks, size = [], 0
-            try:
-                async for chunk in request.stream():
-                    make_room(size := size + len(chunk))
-                    chunks.append(chunk)
-            except ClientDisconnect:
-                raise Invalid("body: the connection closed before its end.") from None
-            body = b"".join(chunks)
-            chunks.clear()
-            _refuse_compressed(request, body)
-            yield body
-        finally:
-            self._held[app_id] -= held
+    try:
+        make_room(int(request.headers.get("content-length", 0)))
+        chunks, size = [], 0
+        async for chunk in request.stream():
+            make_room(size := size + len(chunk))
+            chunks.append(chunk)
+        body = b"".join(chunks)
+        chunks.clear()
+        _refuse_compressed(request, body)
+        yield _Received(request, body, body and field and await _json(request, body, field))
+    except ClientDisconnect:
+        raise Invalid("body: the connection closed before its end.") from None
+    finally:
+        _held_bytes[app_id] -= held
 
 
-async def json_of(request: Request, body: bytes, field: FieldInfo) -> object:
-    """What FastAPI is to validate for the body parameter `field`."""
+class _Received(Request):
+    """Parsed already, as FastAPI would turn our errors into a 400 and let NaN and surrogates in."""
+
+    def __init__(self, request: Request, content: bytes, parsed: object) -> None:
+        super().__init__(request.scope, request.receive)
+        self.content, self.parsed = content, parsed
+
+    async def body(self) -> bytes:
+        return self.content
+
+    async def json(self) -> object:
+        return self.parsed
+
+
+async def _json(request: Request, body: bytes, field: FieldInfo) -> object:
     if len(body) <= SMALL_BYTES:
         return parse_json(body)
     unread = Unread(field.annotation, body)
-    if ReadInPool in field.metadata:
-        return unread
-    return await RequestLanes(request).quick.run(unread.read)
-
-
-def charset_of(request: Request) -> str | None:
-    """The charset that `Content-Type` names. Raises Invalid if it is garbled, or named twice."""
-    _, *parameters = request.headers.get("content-type", "").split(";")
-    given = [each for each in parameters if each.strip().lower().startswith("charset")]
-    if not given:
-        return None
-    found = [_CHARSET.fullmatch(each) for each in given]
-    if not all(found) or len(names := {each[2].lower() for each in found if each}) > 1:
-        raise Invalid("Content-Type: malformed charset; write it as `text/plain; charset=utf-8`.")
-    return names.pop()
+    return unread if ReadInPool in field.metadata else await Lanes(request).quick.run(unread.read)
 
 
 def _refuse_compressed(request: Request, body: bytes) -> None:
@@ -107,3 +103,24 @@ def _refuse_compressed(request: Request, body: bytes) -> None:
             f"body: compressed with {'gzip' if body.startswith(_GZIP) else encoding[:40]}; "
             "send it uncompressed, with no `Content-Encoding`."
         )
+
+
+def counted(reply: Response, app_id: int) -> Response:
+    """The same reply, which if large counts against the app until the caller has read it."""
+    return reply if len(reply.body) < LARGE_REPLY_BYTES else _Counted(reply, app_id)
+
+
+class _Counted(Response):
+    def __init__(self, reply: Response, app_id: int) -> None:
+        super().__init__(reply.body, reply.status_code, reply.headers)
+        self._app_id = app_id
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        unread_bytes[self._app_id] += len(self.body)
+        try:
+            start = {"status": self.status_code, "headers": self.raw_headers}
+            await send({"type": "http.response.start", **start})
+            await send({"type": "http.response.body", "body": self.body, "more_body": True})
+            await send({"type": "http.response.body"})  # Waits until the rest has left.
+        finally:
+            unread_bytes[self._app_id] -= len(self.body)

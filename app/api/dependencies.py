@@ -11,7 +11,6 @@ from app.api.bodies import SMALL_BYTES
 from app.api.user_paths import own_path
 from app.errors import Forbidden
 from app.services.caller import Caller
-from app.services.keys import Key
 from app.services.retries import Retry
 from app.services.scopes import Scope
 
@@ -24,10 +23,10 @@ class _Scoped(HTTPBearer):
         self._scope = scope
 
     async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
-        key: Key = request.state.key
-        if self._scope not in key.scopes:
+        if self._scope not in request.state.key.scopes:
             raise Forbidden(f"This key lacks the `{self._scope}` scope.")
-        return Caller(request.state.store, key.app_id)
+        caller: Caller = request.state.caller
+        return caller
 
 
 async def _retry(

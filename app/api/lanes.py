@@ -1,44 +1,29 @@
 """Which part of the process pool a request's work takes, and how it ends if its caller leaves."""
 
-import contextlib
+import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, TypeVarTuple
 
 import anyio
 from fastapi import Depends, Request, Response
 
-from app.errors import Invalid, WatchwordError
+from app.errors import Invalid, TooFrequent
 from app.jobs.pool import DEADLINE_S, Lane, as_json, in_process
 from app.passwords import PRESETS, Recipe
-from app.services import passwords
-from app.services.caller import Caller
-from app.store import Store
 from app.validation import Unread
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+# A recipe's first use may build an index or a table. The grace lets that finish for the retry.
+_QUICK, _OPEN, _BULK = Lane(3, grace_s=DEADLINE_S), Lane(6, grace_s=5), Lane(2, grace_s=1)
 
-class Lanes:
-    """One server's lanes.
-
-    A recipe's first use may build an index or a table. Its grace lets that finish for the retry.
-    """
-
-    def __init__(self) -> None:
-        self.quick = Lane(3, grace_s=DEADLINE_S)
-        """Work that takes a moment, such as a built-in preset. Slow recipes cannot get ahead."""
-        self.open = Lane(6, grace_s=5)
-        """Callers' own recipes and files."""
-        self.bulk = Lane(2, grace_s=1)
-        """Work on many samples or users, which takes the most memory."""
-
-
-async def warm_up(store: Store) -> None:
-    """Starts a process now, so that the first request does not wait for its imports."""
-    with contextlib.suppress(WatchwordError):
-        await in_process(passwords.describe, Caller(store, app_id=0), Recipe())
+MAX_UNREAD_BYTES = 64 * 2**20
+unread_bytes = Counter[int]()
+"""For each app, of its large replies. Past the limit, it gets no turn in a lane."""
 
 
 @dataclass(frozen=True)
@@ -64,42 +49,41 @@ class Access:
         content = await self.run(as_json, function, unset, *passed)
         return Response(content, media_type="application/json")
 
-    @contextlib.asynccontextmanager
+    @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """The app's turn in the lane. The work inside is cancelled if the caller hangs up."""
-        started, state = False, self.request.state
+        app_id, grace_s = self.request.state.key.app_id, 0.0
 
-        async def drop_once_abandoned() -> None:
+        async def cancel_once_abandoned() -> None:
             while (await self.request.receive())["type"] != "http.disconnect":
                 pass
-            await anyio.sleep(self.lane.grace_s if started else 0)
-            tasks.cancel_scope.cancel()
+            work.deadline = anyio.current_time() + grace_s
 
-        failure: Exception | None = Invalid("The connection closed before the reply.")
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(drop_once_abandoned)
-            try:
-                async with self.lane.turn(state.key.app_id):
-                    state.gate.replies.require_room(state.key.app_id)
-                    started = True
+        watcher = asyncio.create_task(cancel_once_abandoned())
+        try:
+            with anyio.CancelScope() as work:
+                async with self.lane.turn(app_id):
+                    if unread_bytes[app_id] >= MAX_UNREAD_BYTES:
+                        raise TooFrequent(
+                            f"This app has not yet read {MAX_UNREAD_BYTES >> 20} MiB of its "
+                            "replies. Read those."
+                        )
+                    grace_s = self.lane.grace_s
                     yield
-                failure = None
-            except Exception as error:  # The task group would wrap it in an ExceptionGroup.
-                failure = error
-            tasks.cancel_scope.cancel()
-        if failure:
-            try:
-                raise failure
-            finally:
-                del failure  # Else a cycle through this frame would keep the body in memory.
+        finally:
+            watcher.cancel()
+        if work.cancelled_caught:
+            raise Invalid("The connection closed before the reply.")
 
 
-class RequestLanes:
+class Lanes:
     def __init__(self, request: Request) -> None:
-        lanes: Lanes = request.state.lanes
-        self.quick = Access(lanes.quick, request)
-        self.open = Access(lanes.open, request)
-        self.bulk = Access(lanes.bulk, request)
+        self.quick = Access(_QUICK, request)
+        """Work that takes a moment, such as a built-in preset. Slow recipes cannot get ahead."""
+        self.open = Access(_OPEN, request)
+        """Callers' own recipes and files."""
+        self.bulk = Access(_BULK, request)
+        """Work on many samples or users, which takes the most memory."""
 
     def of(self, recipe: Recipe | Unread) -> Access:
         """`quick` for a built-in preset with no demands."""
@@ -109,8 +93,8 @@ class RequestLanes:
         return self.open if custom else self.quick
 
 
-async def _lanes(request: Request) -> RequestLanes:
-    return RequestLanes(request)
+async def _lanes(request: Request) -> Lanes:
+    return Lanes(request)
 
 
-Pool = Annotated[RequestLanes, Depends(_lanes)]
+Pool = Annotated[Lanes, Depends(_lanes)]

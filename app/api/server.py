@@ -12,32 +12,43 @@ from fastapi_offline import FastAPIOffline
 
 from app import logs
 from app.api import problems
+from app.api.bulk import comparisons, enrollments, estimates, passwords, recipes, sources
+from app.api.bulk import users as all_users
 from app.api.gate import Gate
-from app.api.lanes import Lanes, warm_up
+from app.api.logins import events, policy, recovery, users, verifications
 from app.api.observe import Observe
-from app.api.routes import (
-    comparisons,
-    estimates,
-    events,
-    health,
-    keystrokes,
-    passwords,
-    policy,
-    recipes,
-    recovery,
-    sources,
-    users,
-    web,
-)
+from app.api.public import health, web
 from app.api.user_paths import ReadPaths
 from app.jobs import queue
 from app.jobs.chores import enforce_retention
+from app.jobs.pool import warm_up
 from app.keystrokes.password.model import Model
 from app.settings import Settings
 from app.store import Store
 
-# More would only fight over the interpreter, and each may hold a database connection.
-THREADS = 8
+# A thread sleeps while its user's row is locked, so there must be enough for many stuck users.
+THREADS = 200
+# Postgres counts as down when it keeps a request waiting this long. Chores wait longer.
+PATIENCE_S = 3
+
+# In the order of the docs page, where each example finds what those above it have stored.
+_ROUTERS = (
+    passwords.router,
+    estimates.router,
+    sources.router,
+    recipes.router,
+    recipes.deleting,
+    enrollments.router,
+    verifications.router,
+    comparisons.router,
+    policy.router,
+    users.router,
+    all_users.router,
+    recovery.router,
+    events.router,
+    health.router,
+    web.router,
+)
 
 _DESCRIPTION = """
 Makes memorable passwords of proven strength, and recognises how their owners type them.
@@ -63,17 +74,10 @@ def create_app() -> FastAPI:
     api.add_middleware(Observe)
     api.add_middleware(ReadPaths, Settings().root_path)
     problems.install(api)
-    # In the order of the docs page, where each example finds what those above it have stored.
-    for routes in (passwords, estimates, sources, recipes):
-        api.include_router(routes.router)
-    api.include_router(recipes.deleting)
-    logins = len(api.router.routes)
-    for routes in (keystrokes, comparisons, policy, users, recovery, events, health, web):
-        api.include_router(routes.router)
+    for router in _ROUTERS:
+        api.include_router(router)
     api.mount("/static", web.Files(directory=web.FOLDER))
     _finish_schemas(api.openapi()["components"]["schemas"])
-    # Routes are tried in turn. Now that the docs page has its order, logins go first.
-    api.router.routes.insert(0, api.router.routes.pop(logins))
     return api
 
 
@@ -91,15 +95,15 @@ def _finish_schemas(schemas: dict[str, Any]) -> None:
 async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     settings = Settings()
     logs.configure(settings.log_level)
-    store = Store(settings)
+    store, for_chores = Store(settings, PATIENCE_S), Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-    model, lanes = Model.load(settings.model), Lanes()
+    model = Model.load(settings.model)
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.
     gc.freeze()
     async with anyio.create_task_group() as background:
         background.start_soon(warm_up, store)
-        background.start_soon(enforce_retention, store)
+        background.start_soon(enforce_retention, for_chores)
         if settings.embedded:
-            background.start_soon(queue.run_estimates, store)
-        yield {"store": store, "model": model, "lanes": lanes, "gate": Gate(store)}
+            background.start_soon(queue.run_estimates, for_chores)
+        yield {"store": store, "model": model, "gate": Gate(store)}
         background.cancel_scope.cancel()

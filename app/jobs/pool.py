@@ -5,7 +5,7 @@ import pickle
 import signal
 import traceback
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -13,9 +13,13 @@ import anyio
 from anyio import to_process
 from pydantic import TypeAdapter
 
-from app.errors import Invalid, TooFrequent, Unavailable
+from app.errors import Invalid, TooFrequent, Unavailable, WatchwordError
 from app.jobs import orphans
 from app.jobs.shares import Shares
+from app.passwords import Recipe
+from app.services import passwords
+from app.services.caller import Caller
+from app.store import Store
 from app.validation import Unread
 
 DEADLINE_S = 60
@@ -80,6 +84,12 @@ async def in_process(function: Callable[[*Arguments], T], *arguments: *Arguments
     except anyio.BrokenWorkerProcess:
         raise Unavailable("The process doing this work was killed. Try again.") from None
     return result
+
+
+async def warm_up(store: Store) -> None:
+    """Starts a process now, so that the first request does not wait for its imports."""
+    with suppress(WatchwordError):
+        await in_process(passwords.describe, Caller(store, app_id=0), Recipe())
 
 
 def as_json(function: Callable[..., object], unset: bool, *arguments: Any) -> bytes:

@@ -1,6 +1,8 @@
 """Who a use case runs for."""
 
-from dataclasses import dataclass
+import time
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 
 import structlog
 from sqlalchemy import Connection, select
@@ -18,6 +20,14 @@ class Caller:
 
     store: Store
     app_id: int
+    arrived_at: float = field(default_factory=time.time, compare=False)
+    """When the request came in, before any wait."""
+    waiting_since: float | None = field(default=None, compare=False)
+    """By `time.monotonic`, if the request has already waited for its user's lock."""
+
+    def writing_user(self, subject: str) -> AbstractContextManager[Connection]:
+        """`Store.writing` for a change to one user, whose row is locked first if there is one."""
+        return self.store.writing_user(self.app_id, subject, self.waiting_since or time.monotonic())
 
     def seal(self, plain: bytes, row: str) -> bytes:
         """Encrypts a value so that it opens only for this app and this name of its row."""

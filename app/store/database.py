@@ -4,8 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -25,9 +24,14 @@ from app.store.tables import apps
 # Postgres ends a transaction whose process has been silent this long, and so frees its locks.
 STALLED_MS = 10_000
 
-# How long a transaction on Postgres waits for a lock before it raises `Busy`.
-lock_wait_ms: ContextVar[int] = ContextVar("lock_wait_ms", default=2000)
+# How long a request waits for its user's row on Postgres, before it fails with `Busy`.
+USER_WAIT_S = 3
 
+# Set for each transaction, since a pooler keeps no settings of a session.
+_BEGIN_ON_POSTGRES = (
+    "BEGIN; SET LOCAL lock_timeout = 2000; "
+    f"SET LOCAL idle_in_transaction_session_timeout = {STALLED_MS}"
+)
 _NO_BEGIN = ";"
 _HANG_S = 1
 
@@ -39,11 +43,12 @@ class Store:
     Until both are, every transaction raises `Unavailable`.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, patience_s: float | None = None) -> None:
+        """If Postgres stays silent for `patience_s`, it counts as down."""
         self.settings = settings
         try:
             self.cipher = load_cipher(settings)
-            self.engine = make_engine(settings)
+            self.engine = make_engine(settings, patience_s)
         except OSError as error:
             raise Unavailable(f"WATCHWORD_HOME cannot hold the database: {error}") from None
         # When, by `time.monotonic`, the database last refused to store something, and why.
@@ -68,7 +73,29 @@ class Store:
         ignores that clause, so there the transaction holds the whole database from its start.
         """
         self.check()
-        return self._writing(_begin_on_postgres())
+        return self._writing(_BEGIN_ON_POSTGRES)
+
+    @contextmanager
+    def writing_user(self, app_id: int, subject: str, since: float) -> Iterator[Connection]:
+        """`writing` that first locks a user's row. Its wait for that counts from `since`.
+
+        It holds no connection while it waits, so any number of stuck users leave the rest served.
+        """
+        self.check()
+        lock = (
+            f"{_BEGIN_ON_POSTGRES}; SELECT FROM typists WHERE app_id = {app_id:d} "
+            f"AND subject = '{bytes.fromhex(subject).hex()}' FOR UPDATE NOWAIT"
+        )
+        with ExitStack() as transaction:
+            while True:
+                try:
+                    connection = transaction.enter_context(self._writing(lock))
+                    break
+                except Busy:
+                    if (waited_s := time.monotonic() - since) >= USER_WAIT_S:
+                        raise
+                    time.sleep(min(0.002 + waited_s / 4, 0.25))
+            yield connection
 
     @contextmanager
     def writing_much(self) -> Iterator[Connection]:
@@ -126,7 +153,7 @@ class Store:
             return self._pseudonyms
         with self._reading() as connection:  # It loads the migrations, so it must hold no lock.
             schema.require_current(connection)
-        with self._writing(_begin_on_postgres()) as connection:
+        with self._writing(_BEGIN_ON_POSTGRES) as connection:
             require_secret(connection, self.cipher)
             in_use = connection.scalar(select(apps.c.id).limit(1)) is not None
             pseudonyms = Pseudonyms.load(connection, self.cipher)
@@ -135,7 +162,7 @@ class Store:
         return pseudonyms
 
     def _reading(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN" if self.settings.embedded else _begin_on_postgres())
+        return self._transaction("BEGIN" if self.settings.embedded else _BEGIN_ON_POSTGRES)
 
     def _writing(self, on_postgres: str) -> AbstractContextManager[Connection]:
         return self._writing_alone() if self.settings.embedded else self._transaction(on_postgres)
@@ -185,14 +212,6 @@ class Store:
                 raise
             return self._connect(begin, last_try=True)
         return connection
-
-
-def _begin_on_postgres() -> str:
-    # Set for each transaction, since a pooler keeps no settings of a session.
-    return (
-        f"BEGIN; SET LOCAL lock_timeout = {lock_wait_ms.get()}; "
-        f"SET LOCAL idle_in_transaction_session_timeout = {STALLED_MS}"
-    )
 
 
 @cache

@@ -8,7 +8,6 @@ import contextlib
 import os
 import re
 import sqlite3
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -23,12 +22,9 @@ from app.settings import Settings
 
 SQLITE_WAIT_S = 15
 
-# How long Postgres may stay silent. Requests set it; migrations and chores may wait.
-patience_s: ContextVar[float | None] = ContextVar("patience_s", default=None)
-
 _OPTIONS: dict[str, Any] = {
     "pool_size": 10,
-    "max_overflow": 5,
+    "max_overflow": 2,
     "pool_timeout": 5,
     "pool_use_lifo": True,
     "hide_parameters": True,
@@ -54,10 +50,11 @@ def embedded_path(settings: Settings) -> Path:
     return settings.home / "watchword.db"
 
 
-def make_engine(settings: Settings) -> Engine:
+def make_engine(settings: Settings, patience_s: float | None = None) -> Engine:
     """Connects only when first used."""
     if settings.database_url:
-        return _postgres_engine(postgres_login(settings.database_url.get_secret_value()))
+        login = postgres_login(settings.database_url.get_secret_value())
+        return _postgres_engine(login, patience_s)
     path = embedded_path(settings)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():  # Closing any handle on an open database would drop SQLite's locks.
@@ -85,15 +82,24 @@ def postgres_login(url: str) -> dict[str, Any]:
             "The database's URL (WATCHWORD_DATABASE_URL) must look like "
             "postgresql://user:password@host/name, with only libpq's parameters after a `?`."
         ) from None
-    if "," in str(login.get("host")) and "PGTARGETSESSIONATTRS" not in os.environ:
+    hosts = [
+        login.get(name) or os.environ.get(f"PG{name.upper()}") for name in ("host", "hostaddr")
+    ]
+    if any("," in str(each) for each in hosts) and "PGTARGETSESSIONATTRS" not in os.environ:
         login.setdefault("target_session_attrs", "read-write")  # Pass over a standby.
     return login
 
 
-def _postgres_engine(login: dict[str, Any]) -> Engine:
+def _postgres_engine(login: dict[str, Any], patience_s: float | None) -> Engine:
     engine = create_engine("postgresql+psycopg://", use_native_hstore=False, **_OPTIONS)
-    options = login | {"autocommit": True, "prepare_threshold": None}
-    event.listen(engine, "do_connect", lambda _, __, ___, kw: _Impatient.connect(**kw | options))
+
+    def connect(_: object, __: object, ___: object, options: dict[str, Any]) -> _Impatient:
+        options = options | login | {"autocommit": True, "prepare_threshold": None}
+        connection = _Impatient.connect(**options)
+        connection.patience_s = patience_s
+        return connection
+
+    event.listen(engine, "do_connect", connect)
     event.listen(engine, "connect", _prepare_if_direct)
     event.listen(engine, "handle_error", _leave_if_read_only)
     return engine
@@ -117,9 +123,11 @@ def _leave_if_read_only(context: ExceptionContext) -> None:
 class _Impatient(psycopg.Connection[Any]):
     """No libpq or server setting notices a server that hangs while its kernel still answers."""
 
+    patience_s: float | None = None
+
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
-            return super().wait(gen, interval, timeout or patience_s.get())
+            return super().wait(gen, interval, timeout or self.patience_s)
         except psycopg.OperationalError:
             if self.pgconn.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
                 # Postgres would not notice that we left, and its process would work or wait on.

@@ -33,7 +33,9 @@ def test_every_v1_route_needs_a_key(embedded_server):
     assert statuses == {401}
 
 
-@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/docs", "/recorder.js", "/", "/metrics"])
+@pytest.mark.parametrize(
+    "path", ["/healthz", "/readyz", "/docs", "/recorder.js", "/challenge.js", "/", "/metrics"]
+)
 def test_the_open_routes_need_no_key(embedded_server, path):
     assert httpx.get(embedded_server.url + path).status_code == 200
 

@@ -9,7 +9,7 @@ import pytest
 
 from app.services import keys
 from app.services.caller import Caller
-from app.store.engines import patience_s
+from app.store import Store
 from app.store.failures import DatabaseDown
 from tests.support.hands import Hand
 from tests.support.processes import Process, wait_for
@@ -82,10 +82,7 @@ def test_a_query_that_is_given_up_stops_in_postgres_too(postgres_server, app):
     site, (_, caller) = postgres_server.site, app
     with connect(site) as holder, connect(site, autocommit=True) as watcher:
         holder.execute("SELECT FROM apps WHERE id = %s FOR UPDATE", [caller.app_id])
-        patience = patience_s.set(0.3)
-        try:
-            with pytest.raises(DatabaseDown), site.store.writing_once() as connection:
-                caller.hold_quotas(connection)
-        finally:
-            patience_s.reset(patience)
+        impatient = Store(site.store.settings, patience_s=0.3)
+        with pytest.raises(DatabaseDown), impatient.writing_once() as connection:
+            caller.hold_quotas(connection)
         wait_for(lambda: watcher.execute(WAITING).fetchone() == (0,), seconds=10)

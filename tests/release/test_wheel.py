@@ -32,7 +32,7 @@ def test_the_installed_wheel_does_the_whole_job(tmp_path):
             assert ok(api.post("/v1/passwords"))["min_entropy_bits"] >= 70
             location = start_estimate(api, {"pipeline": DIGITS})
             assert ended(api, location)["status"] == "succeeded"
-            for path in (f"{location}/plot.svg", "/", "/static/main.js", "/recorder.js", "/docs"):
+            for path in (f"{location}/plot.svg", "/", "/static/main.js", "/challenge.js", "/docs"):
                 assert api.get(path).status_code == 200
             ok(enroll(api, "u", owner.samples(10)))
         site.stop()

@@ -1,11 +1,11 @@
 """Word lists, texts and corpora."""
 
+import re
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.bodies import charset_of
 from app.api.dependencies import MaybeRetry, PasswordsCaller, id_from
 from app.api.gate import keyed_router
 from app.api.lanes import Pool
@@ -20,6 +20,8 @@ Name = Annotated[
     str | None,
     Query(max_length=200, pattern=r"^[^\x00-\x1f]*$", description="A label for the listing."),
 ]
+
+_CHARSET = re.compile(r"""\s*charset\s*=\s*(["']?)([\w.:+-]{1,40})\1\s*""", re.ASCII)
 
 
 class Wordlists(BaseModel):
@@ -42,9 +44,13 @@ def _file_body(example: str) -> dict[str, Any]:
 
 async def _file(request: Request) -> tuple[bytes, str | None]:
     """The body, and the charset that its `Content-Type` names."""
-    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+    kind, *parameters = request.headers.get("content-type", "").lower().split(";")
+    if kind.startswith("multipart/"):
         raise Invalid("body: send the file's own bytes, not a form (curl: `--data-binary @FILE`).")
-    return await request.body(), charset_of(request)
+    found = [_CHARSET.fullmatch(each) for each in parameters if each.strip().startswith("charset")]
+    if not all(found) or len(names := {each[2] for each in found if each}) > 1:
+        raise Invalid("Content-Type: malformed charset; write it as `text/plain; charset=utf-8`.")
+    return await request.body(), next(iter(names), None)
 
 
 @router.post("/wordlists", status_code=201, openapi_extra=_file_body("otter\nheron\nvole\nnewt\n"))

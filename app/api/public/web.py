@@ -1,9 +1,9 @@
-"""The playground and the recorder. They need no key."""
+"""The playground, and the scripts that record typing."""
 
 import hashlib
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -45,6 +45,9 @@ async def playground() -> HTMLResponse:
 
 
 @router.get("/recorder.js")
-async def recorder() -> FileResponse:
+@router.get("/challenge.js")
+async def script(request: Request) -> FileResponse:
+    """For other sites' login pages."""
     headers = {"Access-Control-Allow-Origin": "*", "Cache-Control": "max-age=3600"}
-    return FileResponse(FOLDER / "recorder.js", headers=headers, media_type="text/javascript")
+    name = request.scope["route"].path.removeprefix("/")
+    return FileResponse(FOLDER / name, headers=headers, media_type="text/javascript")

@@ -1,6 +1,5 @@
 """An app's policy, and the report by which to choose it."""
 
-import time
 from typing import Annotated
 
 from fastapi import Query
@@ -38,4 +37,4 @@ def read_report(
     """To see owners in `tradeoff`, send the verification example from a new device, and report
     its outcome. Needs the `admin` scope.
     """
-    return report.make_report(caller, days, time.time())
+    return report.make_report(caller, days, caller.arrived_at)

@@ -1,0 +1,50 @@
+"""Reading much at once: all of an app's users, or all that is held about one."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from app.api.audit import AUDITED
+from app.api.dependencies import AdminCaller
+from app.api.gate import keyed_router
+from app.api.lanes import Pool
+from app.api.user_paths import UserId
+from app.services.typists import export, similar, users
+
+router = keyed_router("Users")
+
+Limit = Annotated[int, Query(ge=1, le=1000)]
+After = Annotated[
+    str | None, Query(pattern="^[0-9a-f]{1,64}$", description="The `next` of the page before.")
+]
+
+
+@router.get("/users", summary="List the users", dependencies=[AUDITED])
+async def list_users(
+    caller: AdminCaller, pool: Pool, limit: Limit = 100, after: After = None
+) -> users.Users:
+    """The order is fixed, and means nothing. Needs the `admin` scope."""
+    return await pool.bulk.run(users.list_users, caller, limit, after, caller.arrived_at)
+
+
+@router.get(
+    "/users/{user}/similar", summary="Find the users who type most alike", dependencies=[AUDITED]
+)
+async def find_similar(
+    user: UserId, caller: AdminCaller, pool: Pool, limit: Limit = 10
+) -> similar.SimilarUsers:
+    """Compares ready profiles on the same input, whatever the phrases. To see a ranking, send the
+    enrolment example for a second user too. Needs the `admin` scope.
+    """
+    return await pool.bulk.run(similar.find_similar, caller, user, limit)
+
+
+@router.get(
+    "/users/{user}/export",
+    summary="Export everything held about a user",
+    response_model=export.Export,
+    dependencies=[AUDITED],
+)
+async def export_user(user: UserId, caller: AdminCaller, pool: Pool) -> Response:
+    """Needs the `admin` scope."""
+    return await pool.bulk.reply(export.export_user, caller, user)

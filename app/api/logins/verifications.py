@@ -1,0 +1,58 @@
+"""Verifying, and reporting outcomes."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import Request
+
+from app.api.dependencies import KeystrokesCaller, MaybeRetry, id_from
+from app.api.examples import examples
+from app.api.gate import keyed_router
+from app.api.keystroke_examples import VERIFICATIONS
+from app.api.problems import documented
+from app.api.turns import turn
+from app.api.user_paths import UserId
+from app.errors import Conflict
+from app.services import subjects
+from app.services.typists import verifications
+
+router = keyed_router("Keystrokes")
+
+
+@router.post("/users/{user}/verifications", summary="Verify a login's typing")
+async def verify(
+    user: UserId,
+    body: Annotated[verifications.VerificationRequest, examples(**VERIFICATIONS)],
+    caller: KeystrokesCaller,
+    retry: MaybeRetry,
+    request: Request,
+) -> verifications.Verification:
+    """Call it after the password has matched, and never show the scores to the browser.
+
+    After the enrolment example, the owner is accepted, and is asked for the factor on a new
+    device. An example that you send twice is a replay.
+    """
+    # One trip to a thread: FastAPI would make a second to check the reply of a plain `def`.
+    arguments = caller, request.state.model, user, body, retry, caller.arrived_at
+    return await to_thread.run_sync(verifications.verify, *arguments)
+
+
+@router.post(
+    "/verifications/{id}/outcome",
+    summary="Report what another factor showed",
+    responses=documented(Conflict),
+)
+async def report_outcome(
+    id: Annotated[str, id_from("users/{user}/verifications")],
+    body: Annotated[verifications.OutcomeRequest, examples(confirmed={"genuine": True})],
+    caller: KeystrokesCaller,
+    retry: MaybeRetry,
+) -> verifications.Outcome:
+    """On `true` each field's sample joins its profile, and the device is confirmed and unlocked.
+
+    On `false` the next try is asked for the factor too.
+    """
+    subject = await to_thread.run_sync(subjects.of_verification, caller, id)
+    async with turn(caller, subject) as caller:
+        arguments = caller, id, body.genuine, retry, caller.arrived_at
+        return await to_thread.run_sync(verifications.report_outcome, *arguments)

@@ -1,1 +1,0 @@
-"""A route parses, calls one service and shapes the reply."""

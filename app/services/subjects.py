@@ -1,0 +1,13 @@
+"""Whom a request is about, when its path names no user."""
+
+from sqlalchemy import select
+
+from app.services.caller import Caller
+from app.store.typist_tables import verifications
+
+
+def of_verification(caller: Caller, id: str) -> str:
+    """Empty if the app has no such verification."""
+    whose = select(verifications.c.subject).filter_by(id=id, app_id=caller.app_id)
+    with caller.store.reading() as connection:
+        return connection.scalar(whose) or ""
