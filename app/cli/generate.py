@@ -1,6 +1,5 @@
 """`watchword generate`: passwords on standard output, with no server."""
 
-import codecs
 import hashlib
 import json
 import sys
@@ -97,27 +96,18 @@ def _print_table(
     fields: dict[str, Any],
     library: "Library",
 ) -> None:
-    from app.cli.roster import Roster
-    from app.cli.spreadsheet import Sheet
-    from app.passwords.sources.uploads import decode
+    from app.cli.roster import fill_table
 
-    data = _content(file)
+    def stronger(min_bits: float) -> "Generator":
+        return _build(fields | {"min_bits": min_bits}, library)
+
+    generator, min_bits = _build(fields, library), float(fields.get("min_bits") or 0)
     with _about("--csv"):
-        roster = Roster(Sheet.read(decode(data, charset)), header)
-    generator = _build(fields, library)
-    if min_bits := fields.get("min_bits"):
-        lost = roster.bits_lost(generator)
-        with _about(f"keeping out a row's words may cost {lost:.2f} bits"):
-            generator = _build(fields | {"min_bits": min_bits + lost}, library)
-    with _about("--csv"):
-        sheet = roster.with_passwords(generator)
-    text = sheet.text()
-    # Excel needs the mark to read UTF-8. A file that was UTF-8 without one stays so.
-    was_marked = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    needs_mark = not text.isascii() and (was_marked or charset or data.isascii())
-    typer.echo(text.encode("utf-8-sig" if needs_mark else "utf-8"), nl=False)
-    # Only the warnings about the recipe: the roster has redrawn what those about a batch find.
-    _warn(*roster.warnings(), *generator.warnings([]))
+        table, warnings = fill_table(
+            _content(file), charset, header, column, generator, min_bits, stronger
+        )
+    typer.echo(table, nl=False)
+    _warn(*warnings)
 
 
 def _build(fields: dict[str, Any], library: "Library") -> "Generator":

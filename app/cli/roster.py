@@ -1,106 +1,145 @@
 """Gives each row of a table a password of its own, which holds no word of that row."""
 
+import codecs
 import math
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 
+from app.cli.headings import header_row, password_column
+from app.cli.own_words import most_holding, plain, words_of
 from app.cli.spreadsheet import Sheet, is_formula
-from app.errors import Invalid
+from app.errors import Invalid, TooLarge
 from app.passwords import Generator
-from app.passwords.warnings import spreadsheet_alters
+from app.passwords.sources.uploads import decode
+from app.passwords.warnings import batch_warnings, shown, spreadsheet_alters
 
 COLUMN = "password"
 MAX_CELLS = 20_000_000
+MAX_PASSWORD_CHARACTERS = 64_000_000
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_DATA = re.compile(r"\w@[\w-]+\.\w|\A\d+\Z")
 # A number, such as a PIN, that has no leading zero and is too short to become `1.2E+11`.
 _SHOWN_AS_TYPED = re.compile("[1-9][0-9]{0,10}")
 _BATCH = 1000
 _SAMPLE = 5000
+_STANDARD_DEVIATIONS = 6
+_MOST_DESIGNS = 4
 # Finding the last of n equally likely passwords takes more than 40 n draws once in e**40 times.
 _TRIES_PER_ROW = 40
 
 
-class Roster:
-    """A table of accounts. Titles above its header, and empty rows, get no password.
+def fill_table(
+    data: bytes,
+    charset: str | None,
+    has_header: bool | None,
+    column: str | None,
+    generator: Generator,
+    min_bits: float,
+    stronger: Callable[[float], Generator],
+) -> tuple[bytes, list[str]]:
+    """The file with its passwords, and the warnings.
 
-    If `has_header` is None, it must have one that does not look like an account.
+    `stronger` gives the same recipe with another `min_bits`, or raises Invalid.
     """
+    roster = Roster(Sheet.read(decode(data, charset)), has_header, column)
+    generator, bits = _strong_enough(roster, generator, min_bits, stronger)
+    text = roster.with_passwords(generator).text()
+    # Excel needs the mark to read UTF-8. A file that was UTF-8 without one stays so.
+    was_marked = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    needs_mark = not text.isascii() and (was_marked or charset or data.isascii())
+    # A row is weaker than its recipe, so its own figure takes the place of the recipe's.
+    notes = [note for note in generator.warnings([]) if not note.startswith("weak:")]
+    warnings = [*roster.warnings(), *notes, *batch_warnings([], bits)]
+    return text.encode("utf-8-sig" if needs_mark else "utf-8"), warnings
 
-    def __init__(self, sheet: Sheet, has_header: bool | None) -> None:
+
+class Roster:
+    """A table of accounts. Titles above its header, and empty rows, get no password."""
+
+    def __init__(self, sheet: Sheet, has_header: bool | None, column: str | None) -> None:
         self._sheet = sheet
         filled = {at: row for at, row in enumerate(sheet.rows) if any(map(str.strip, row))}
-        self._header = _header_row(filled) if filled and has_header is not False else -1
-        if has_header is None and filled and any(map(_DATA.search, filled[self._header])):
-            raise Invalid(
-                f"row {self._header + 1} holds an address or a number, so it may not be a header; "
-                "add --no-header or --header"
-            )
-        self._words = {at: _words_of(row) for at, row in filled.items() if at > self._header}
-        if not self._words:
+        if has_header is False and column is not None:
+            raise Invalid("--column names a heading, so it cannot go with --no-header")
+        self._header = -1 if has_header is False else header_row(filled, bool(has_header), column)
+        accounts = [at for at in filled if at > self._header]
+        if not accounts:
             raise Invalid("the file has no rows" + " below its header" * bool(filled))
-        self._column = self._password_column()
+        own = password_column(sheet.rows[self._header], column) if self._header >= 0 else None
+        self._column = max(map(len, sheet.rows)) if own is None else own
+        if self._column * len(accounts) > MAX_CELLS:
+            raise TooLarge(f"the table has over {MAX_CELLS:,} cells")
+        self._kept = {at: cell for at in accounts if (cell := self._cell(at)).strip()}
+        self._words = {at: words_of(filled[at]) for at in accounts if at not in self._kept}
+        if not self._words:
+            raise Invalid(f"row {accounts[0] + 1} has a password already, and so has every other")
+        # An apostrophe would change such a password, and without one the table is unsafe to open.
+        if unsafe := [at for at, password in self._kept.items() if is_formula(password)]:
+            raise Invalid(
+                f"row {unsafe[0] + 1} has a password that a spreadsheet would run; empty that cell"
+            )
 
     def with_passwords(self, generator: Generator) -> Sheet:
-        """The table with its new column.
+        """The table with its column filled.
 
         A password that does not suit its row is drawn again, which is how demands are met too.
         """
         draws, tries = _endless(generator), _TRIES_PER_ROW * len(self._words) + 10_000
         cells: dict[int, str] = {}
-        taken: set[str] = set()
+        taken, room = set(self._kept.values()), MAX_PASSWORD_CHARACTERS
         for at, words in self._words.items():
-            fresh = (each for each in islice(draws, tries) if each not in taken)
-            if (password := next((each for each in fresh if _suits(each, words)), None)) is None:
-                raise Invalid(f"row {at + 1}: {_why_none_suits(next(draws), words, taken)}")
+            for password in islice(draws, tries):
+                if password not in taken and _suits(password, words):
+                    break
+            else:
+                raise Invalid(f"row {at + 1}: {_why_none_suits(next(draws), taken)}")
+            if (room := room - len(password)) < 0:
+                raise TooLarge(
+                    f"the passwords have over {MAX_PASSWORD_CHARACTERS:,} characters in all;"
+                    " split the table"
+                )
             taken.add(password)
             cells[at] = password
         if self._header >= 0:
-            cells[self._header] = self._cell(self._header, self._column) or COLUMN
+            cells[self._header] = self._cell(self._header) or COLUMN
         rows = [self._filled(row, cells.get(at)) for at, row in enumerate(self._sheet.rows)]
         return replace(self._sheet, rows=rows)
 
-    def bits_lost(self, generator: Generator) -> float:
-        """The most min-entropy that redrawing costs a row, from a sample and erring high."""
-        sample = list(islice(_endless(generator), _SAMPLE))
-        occurrences = cache("\n".join(sample).casefold().count)
-        refused = sum(map(_is_altered, sample)) + max(
-            sum(map(occurrences, words)) for words in self._words.values()
-        )
-        at_most = (math.sqrt(refused) + 3) ** 2 / _SAMPLE  # Six standard deviations above.
-        kept = 1 - at_most - (len(self._words) - 1) * 2**-generator.min_entropy_bits
-        return -math.log2(max(kept, 1 / _SAMPLE))
+    def min_entropy_bits(self, generator: Generator) -> float:
+        """A lower bound for each new password, against one who knows all the rest of the table.
+
+        The share of draws that suits the worst row comes from a sample, and errs low.
+        """
+        sample = [each for each in islice(_endless(generator), _SAMPLE) if not _is_altered(each)]
+        suiting = len(sample) - most_holding(sample, self._words.values())
+        # This angle has the same standard deviation whatever the share is.
+        angle = math.asin(math.sqrt(suiting / _SAMPLE)) - _STANDARD_DEVIATIONS / 2 / _SAMPLE**0.5
+        others = len(self._words) + len(set(self._kept.values())) - 1
+        left = math.sin(max(angle, 0)) ** 2 - others * 2**-generator.min_entropy_bits
+        if left <= 0:
+            return 0
+        bits = generator.min_entropy_bits + math.log2(left)
+        # Each later row had to avoid this row's password, which tells a little about it.
+        return max(0, bits - (len(self._words) - 1) * math.log2(1 + 2**-bits))
 
     def warnings(self) -> Iterator[str]:
         rows = self._sheet.rows
         if any("".join(row).strip() for row in rows[: max(self._header, 0)]):
             yield f"header: row {self._header + 1} is the header, so none above it has a password."
+        if self._kept:
+            yield (
+                f"kept: {len(self._kept):,} rows, from row {min(self._kept) + 1} on, had a password"
+                " already. Those are unchanged, and were not checked."
+            )
         if formulas := [at for at, row in enumerate(rows) if any(map(is_formula, row))]:
             yield (
                 f"formulas: {len(formulas):,} rows, from row {formulas[0] + 1} on, have a cell that"
                 " a spreadsheet would run. Each such cell now starts with an apostrophe."
             )
 
-    def _password_column(self) -> int:
-        """The table's own, if it has an empty one; else a new one at the right."""
-        rows = self._sheet.rows
-        names = [name.strip().lower() for name in rows[self._header]] if self._header >= 0 else []
-        column = names.index(COLUMN) if COLUMN in names else max(map(len, rows))
-        if column * len(self._words) > MAX_CELLS:
-            raise Invalid(f"the table has over {MAX_CELLS:,} cells")
-        for at in self._words:
-            if self._cell(at, column).strip():
-                raise Invalid(f"row {at + 1} has a password already; rename or empty that column")
-        return column
-
-    def _cell(self, at: int, column: int) -> str:
-        return "".join(self._sheet.rows[at][column : column + 1])
+    def _cell(self, at: int) -> str:
+        return "".join(self._sheet.rows[at][self._column : self._column + 1])
 
     def _filled(self, row: list[str], cell: str | None) -> list[str]:
         if cell is None:
@@ -109,17 +148,25 @@ class Roster:
         return [*before, cell, *row[self._column + 1 :]]
 
 
-def _header_row(filled: dict[int, list[str]]) -> int:
-    """The first row, less any titles: rows of one cell, where most rows have several."""
-    wide = [at for at, row in filled.items() if sum(bool(cell.strip()) for cell in row) > 1]
-    return wide[0] if len(wide) > len(filled) / 2 else min(filled)
+def _strong_enough(
+    roster: Roster, generator: Generator, min_bits: float, stronger: Callable[[float], Generator]
+) -> tuple[Generator, float]:
+    """A generator that leaves every row `min_bits`, and what it does leave.
 
-
-def _words_of(row: list[str]) -> set[str]:
-    """`José` gives `josé` and `jose`."""
-    text = unicodedata.normalize("NFKC", " ".join(row)).casefold()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text))
-    return set(_WORD.findall(f"{text} {bare}"))
+    A design is asked for more, and the new one is then measured in its turn.
+    """
+    for _ in range(_MOST_DESIGNS):
+        bits = roster.min_entropy_bits(generator)
+        if bits >= min_bits:
+            return generator, bits
+        try:
+            generator = stronger(generator.min_entropy_bits + min_bits - bits + 0.01)
+        except Invalid:
+            break
+    raise Invalid(
+        f"min_bits: keeping out a row's words and the other rows' passwords leaves a proven"
+        f" {shown(bits)} bits, short of {min_bits:g}"
+    )
 
 
 def _endless(generator: Generator) -> Iterator[str]:
@@ -127,15 +174,15 @@ def _endless(generator: Generator) -> Iterator[str]:
         yield from generator.draw(max(1, min(_BATCH, generator.max_count)))
 
 
-def _suits(password: str, words: set[str]) -> bool:
-    return not any(map(password.casefold().__contains__, words)) and not _is_altered(password)
+def _suits(password: str, words: tuple[str, ...]) -> bool:
+    return not any(map(plain(password).__contains__, words)) and not _is_altered(password)
 
 
 def _is_altered(password: str) -> bool:
     return spreadsheet_alters(password) and not _SHOWN_AS_TYPED.fullmatch(password)
 
 
-def _why_none_suits(example: str, words: set[str], taken: set[str]) -> str:
+def _why_none_suits(example: str, taken: set[str]) -> str:
     if example in taken:
         return "the recipe has too few passwords to give every row its own"
     if _is_altered(example):

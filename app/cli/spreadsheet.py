@@ -6,14 +6,18 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
+from types import SimpleNamespace
 
-from app.errors import Invalid
+from app.errors import Invalid, TooLarge
+
+MAX_ROWS = 1_000_000
 
 _DELIMITERS = ",;\t|"
 _ROWS_SURVEYED = 100
 _NAMED_DELIMITER = re.compile(r'"?sep=(.)"?(?:\r\n|\r|\n)')
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]\s*\S")
 _SIGNED_NUMBER = re.compile(r"\s*[-+]\d+(?:[.,]\d+)?%?\s*")
+_PHONE_NUMBER = re.compile(r"\s*\+(?:[-./()\s]*+\d){7,}+\s*(?:(?:x|ext\.?)\s*\d+\s*)?")
 
 
 @dataclass(frozen=True)
@@ -36,26 +40,30 @@ class Sheet:
         try:
             for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True):
                 rows.append(row)
+                if len(rows) > MAX_ROWS + _ROWS_SURVEYED:  # Room for titles and a header.
+                    raise TooLarge(f"the table has over {MAX_ROWS:,} rows; split it")
         except csv.Error as error:
             raise Invalid(f"row {len(rows) + 1} is not CSV ({error}); check its quotes") from None
         return cls(rows, delimiter, "\r\n" if text.rstrip("\n").count("\r\n") else "\n", preamble)
 
     def text(self) -> str:
         """A cell that would run as a formula gets an apostrophe first, which makes it text."""
-        output = io.StringIO()
-        output.write(self.preamble)
+        lines: list[str] = []
         # With this terminator, a cell that holds either of its characters is quoted.
-        writer = csv.writer(output, delimiter=self.delimiter, lineterminator="\r\n")
-        for row in self.rows:
-            writer.writerow(f"'{cell}" if is_formula(cell) else cell for cell in row)
-            output.seek(output.tell() - 2)
-            output.truncate()
-            output.write(self.line_end)
-        return output.getvalue()
+        writer = csv.writer(
+            SimpleNamespace(write=lambda line: lines.append(line[:-2] + self.line_end)),
+            delimiter=self.delimiter,
+            lineterminator="\r\n",
+        )
+        writer.writerows([f"'{it}" if is_formula(it) else it for it in row] for row in self.rows)
+        return "".join([self.preamble, *lines])
 
 
 def is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _SIGNED_NUMBER.fullmatch(cell)
+    """A signed number or a phone number can call no function, and an import needs it as it is."""
+    return bool(_FORMULA.match(cell)) and not (
+        _SIGNED_NUMBER.fullmatch(cell) or _PHONE_NUMBER.fullmatch(cell)
+    )
 
 
 def _evenness(text: str, delimiter: str) -> tuple[int, int]:

@@ -4,15 +4,20 @@ import csv
 import io
 import json
 import math
+import random
+from collections import defaultdict
+from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from app.cli import commands
+from app.cli import commands, roster, spreadsheet
+from app.cli.own_words import most_holding
 from app.cli.spreadsheet import Sheet
-from app.errors import Invalid
+from app.errors import Invalid, TooLarge
+from app.passwords import Generator, Recipe
 
 TABLE = [["name", "note"], ["Zoë, R", 'said "hi"'], ["Ann", "two\nlines"], ["007", ""]]
 
@@ -75,6 +80,113 @@ def test_the_password_lands_in_its_column(fill, table, expected):
     assert fill(table, words=["pw"]).stdout_bytes.decode() == expected
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Ash Rivers,4B\nRobin Fox,4B",
+        "Ash Rivers\nRobin Fox",
+        "Ash,student\nRobin,teacher",
+        "Ash,email\nRobin,phone",
+        "Ash,needs a password\nRobin,",
+        "user\nguest",
+        "Ash\nname\nRobin",
+        "Class 4B\nAsh Rivers,4B\nRobin Fox,4B",
+        "#TYPE Selected.ADUser\nAsh\nRobin",
+        "#TYPE Selected.ADUser\nann@example.org\nbo@example.org",
+    ],
+)
+def test_a_row_that_may_be_an_account_is_never_taken_for_the_header(fill, table):
+    with pytest.raises(Invalid, match="--no-header or --header"):
+        fill(table)
+
+
+@pytest.mark.parametrize(
+    ("above", "arguments"),
+    [
+        ("#TYPE Selected.ADUser", []),
+        ("Class 4B\n", []),
+        ("Class 4B", ["--header"]),
+    ],
+)
+def test_a_header_of_one_column_is_found_below_a_title(fill, above, arguments):
+    result = fill(f"{above}\nName\nAnn", *arguments, words=["pw"])
+    assert result.stdout == f"{above}\nName,password\nAnn,pw\n"
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Password [Required]",
+        "Passwort",
+        "Initial password",
+        "Mot de passe",
+        "Contraseña",
+        "AccountPassword",
+        "password*",
+        "Erstes Kennwort [passwordProfile] Erforderlich",
+    ],
+)
+def test_a_templates_own_column_is_filled(fill, heading):
+    header = f"user name,Change password,{heading},PasswordLastSet,Password Hash Function"
+    assert fill(f"{header}\nann,,,,", words=["pw"]).stdout == f"{header}\nann,,pw,,\n"
+
+
+def test_of_two_columns_for_passwords_one_must_be_named(fill):
+    table = "who,Password,Wifi password\nAnn,,\n"
+    with pytest.raises(Invalid, match=r"'Password', 'Wifi password' could each be.*--column"):
+        fill(table)
+    assert rows_of(fill(table, "--column", "wifi password", words=["pw"]))[1] == ["Ann", "", "pw"]
+    with pytest.raises(Invalid, match="no column is named 'Wifi'; found 'who'"):
+        fill(table, "--column", "Wifi")
+    with pytest.raises(Invalid, match="--no-header"):
+        fill(table, "--column", "Password", "--no-header")
+
+
+def test_a_named_column_shows_where_the_header_is(fill):
+    result = fill("Year 4,Autumn\nwho,code\nAnn,", "--column", "code", words=["pw"])
+    assert result.stdout == "Year 4,Autumn\nwho,code\nAnn,pw\n"
+
+
+def test_only_the_empty_cells_are_filled_and_not_with_a_password_in_use(fill):
+    for _ in range(10):
+        result = fill("name,password\nAnn,old\nBo,\nCy,****", words=["old", "new"])
+        assert result.stdout == "name,password\nAnn,old\nBo,new\nCy,****\n"
+    assert "kept: 2 rows" in result.stderr
+
+
+GOOGLE = (
+    "First Name [Required],Last Name [Required],Email Address [Required],Password [Required],"
+    "Password Hash Function [UPLOAD ONLY],Org Unit Path [Required],"
+    "Recovery Phone [MUST BE IN THE E.164 FORMAT],Change Password at Next Sign-In\r\n"
+    "Ash,Rivers,ash@example.org,{},,/Pupils,+447700900000,TRUE\r\n"
+)
+ENTRA = (
+    "version:v1.0,,,,\r\n"
+    "Name [displayName] Required,User name [userPrincipalName] Required,"
+    "Initial password [passwordProfile] Required,Block sign in (Yes/No) [accountEnabled] Required,"
+    "Mobile phone [mobile]\r\n"
+    "Ash Rivers,ash@example.org,{},No,+1 (555) 555-0100\r\n"
+)
+MOODLE = "username,password,firstname,lastname,email,course1\nash,{},Ash,Rivers,a@example.org,Art\n"
+
+
+@pytest.mark.parametrize("template", [GOOGLE, ENTRA, MOODLE], ids=["google", "entra", "moodle"])
+def test_an_import_template_gains_its_passwords_and_nothing_else(fill, template):
+    result = fill(template.format(""), words=["pw"])
+    assert result.stdout_bytes.decode() == template.format("pw")
+
+
+def test_an_export_of_active_directory_gains_a_column(fill):
+    table = (
+        "#TYPE Selected.Microsoft.ActiveDirectory.Management.ADUser\r\n"
+        '"SamAccountName","CannotChangePassword","PasswordLastSet","DistinguishedName"\r\n'
+        '"ash","False",,"CN=Ash,DC=example"\r\n'
+    )
+    kind, header, account = rows_of(fill(table.encode("utf-16"), words=["pw"]))
+    assert kind == [table.partition("\r")[0]] and header[4] == "password"
+    assert account == ["ash", "False", "", "CN=Ash,DC=example", "pw"]
+
+
 def test_without_a_header_the_first_row_gets_a_password_too(fill):
     assert fill("ann@example.org", "--no-header", words=["pw"]).stdout == "ann@example.org,pw\n"
 
@@ -87,6 +199,22 @@ def test_no_password_holds_a_word_of_its_own_row(fill):
     words = ["xANNa", "a-jose", "oneil", "example1", "al-bo"]
     table = "name,mail\nAl José O'Neil,ann7@example.org"
     assert {rows_of(fill(table, words=words))[1][2] for _ in range(20)} == {"al-bo"}
+
+
+@pytest.mark.parametrize(
+    ("name", "holder"),
+    [
+        ("ab12", "xAB12x"),
+        ("48213", "a48213"),
+        ("j.r7@example.org", "aj.r7"),
+        ("Jose", "a-josé"),
+        ("Søren", "soren1"),
+        ("राम", "aरामa"),
+    ],
+)
+def test_no_password_holds_its_accounts_name_however_that_is_written(fill, name, holder):
+    words = [f"{holder}{number}" for number in range(200)]
+    assert rows_of(fill(f"name\n{name}", words=[*words, "pw"]))[1] == [name, "pw"]
 
 
 def test_passwords_are_unique_even_when_there_are_just_enough(fill):
@@ -108,6 +236,69 @@ def test_a_formula_in_the_table_becomes_text(fill):
     assert "formulas" in result.stderr
 
 
+@pytest.mark.parametrize("phone", ["+44 7700 900000", "+1-555-555-0100", "+49 (0)30/123456 x12"])
+def test_a_phone_number_stays_as_it_is(fill, phone):
+    result = fill(f"name,a,b\nAnn,{phone},{phone}+A1", words=["pw"])
+    assert rows_of(result)[1] == ["Ann", phone, f"'{phone}+A1", "pw"]
+
+
+def test_a_name_in_nearly_every_password_leaves_too_few_bits():
+    steps = [
+        {"type": "words", "words": [*(f"anna{n}-" for n in range(9999)), "bo"], "n": 1},
+        {"type": "integers", "n": 3},
+    ]
+    table = roster.Roster(Sheet.read("name\nAnn"), None, None)
+    assert table.min_entropy_bits(Generator.build(Recipe(pipeline=steps))) <= math.log2(1000)
+
+
+def test_a_design_makes_up_for_what_its_rows_cost(fill):
+    table = "name\n" + "\n".join(f"Ann {number:03}" for number in range(900))
+    rules = "allowed: digit; first: [123456789]"
+    passwords = [row[1] for row in rows_of(fill(table, "--rules", rules, "--min-bits", "9"))[1:]]
+    assert 9 * 10 ** (len(passwords[0]) - 1) - 899 >= 2**9
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rows_strength_holds_for_one_who_knows_every_other_row(seed):
+    rng = random.Random(seed)
+    words = [f"{rng.choice(['ann', 'bob', 'x', 'y', 'z'])}-{number}" for number in range(14)]
+    weights = [rng.randint(2, 3) for _ in words]
+    names = rng.choices(["ann", "bob", "cyd"], k=3)
+    chances = dict(zip(words, weights, strict=True))
+    given_the_others = defaultdict(list)
+    for dealt in permutations(words, len(names)):
+        chance = 1
+        for at, (name, password) in enumerate(zip(names, dealt, strict=True)):
+            left = [word for word in words if name not in word and word not in dealt[:at]]
+            chance *= (password in left) * chances[password] / sum(map(chances.get, left))
+        for at in range(len(names) * bool(chance)):
+            given_the_others[at, dealt[:at] + dealt[at + 1 :]].append(chance)
+    truth = min(-math.log2(max(each) / sum(each)) for each in given_the_others.values())
+
+    options = [[{"type": "constant", "value": word}] for word in words]
+    recipe = Recipe(pipeline=[{"type": "switch", "options": options, "weights": weights}])
+    table = roster.Roster(Sheet.read("\n".join(names)), False, None)
+    assert truth - 1.5 < table.min_entropy_bits(Generator.build(recipe)) <= truth
+
+
+@given(
+    st.lists(st.text("ab", max_size=8), max_size=8),
+    st.lists(st.lists(st.text("ab", min_size=3, max_size=5)).map(tuple), min_size=1, max_size=4),
+)
+def test_the_passwords_that_hold_a_rows_words_are_counted_exactly(passwords, rows):
+    holding = [sum(any(word in each for word in row) for each in passwords) for row in rows]
+    assert most_holding(passwords, rows) == max(holding)
+
+
+def test_a_table_too_large_for_memory_is_refused(fill, monkeypatch):
+    monkeypatch.setattr(spreadsheet, "MAX_ROWS", 1000)
+    monkeypatch.setattr(roster, "MAX_PASSWORD_CHARACTERS", 1000)
+    with pytest.raises(TooLarge, match="over 1,000 rows"):
+        fill("name\n" + "a\n" * 2000)
+    with pytest.raises(TooLarge, match="over 1,000 characters"):
+        fill("name\n" + "a\n" * 100)
+
+
 def test_min_bits_counts_the_words_kept_out(fill):
     words = ["anna", "bo", "cy", "di"]
     fill("name\nAnn", "--min-bits", str(math.log2(3) - 0.7), words=words)
@@ -124,6 +315,7 @@ def test_min_bits_counts_the_words_kept_out(fill):
         ("Ann,ann@example.org\nBo,bo@example.org", None, "--no-header"),
         ("17,Ann\n18,Bo", None, "--no-header"),
         ("name,password\nAnn,old", None, "row 2 has a password already"),
+        ("name,password\nAnn,=old\nBo,", None, "row 2 has a password that a spreadsheet would run"),
         (b"PK\x03\x04", None, "workbook"),
         ("name\nAnn\nBo", ["pw"], "row 3: the recipe has too few"),
         ("name\nAnn", ["=pw"], "a spreadsheet would run"),
