@@ -11,7 +11,7 @@ from tests.support.hands import Hand
 from tests.support.node import fresh_checkout, new_project, npm, run
 from tests.support.proxy import nginx
 
-RECORDER = ROOT / "app/web/recorder.js"
+BROWSER_PARTS = [ROOT / "app/web/recorder.js", ROOT / "app/web/challenge.js"]
 
 
 @pytest.fixture
@@ -28,14 +28,17 @@ def passed(report):
     return int(re.search(r"^# pass (\d+)", report, re.M)[1])
 
 
-def test_it_installs_alone_from_its_folder_with_the_one_recorder(tmp_path):
+def test_it_installs_alone_from_its_folder_with_the_services_own_browser_parts(tmp_path):
     client, site = fresh_checkout(tmp_path / "checkout"), tmp_path / "site"
     site.mkdir()
     (site / "package.json").write_text("{}")
     npm(site, "install", client)
     assert [each.name for each in site.glob("node_modules/[!.]*")] == ["watchword-client"]
-    script = "console.log(require.resolve('watchword-client/recorder'))"
-    assert (site / run(site, "node", "--eval", script).strip()).read_text() == RECORDER.read_text()
+    for part in BROWSER_PARTS:
+        script = f"console.log(require.resolve('watchword-client/{part.stem}'))"
+        assert (site / run(site, "node", "--eval", script).strip()).read_text() == part.read_text()
+    script = "import { WORDS } from 'watchword-client/challenge'; console.log(WORDS.send)"
+    assert run(site, "node", "--input-type=module", "--eval", script) == "Continue\n"
 
 
 def test_it_survives_a_network_and_a_service_that_misbehave(project):
@@ -70,7 +73,8 @@ def test_its_types_agree_with_its_source_and_with_the_schema(project, embedded_s
     (project / "readme.ts").write_text(f"export const readmeRequest = {body} as const;")
     # tsc checks no JavaScript inside node_modules.
     source = shutil.copytree(ROOT / "clients/typescript/src", project / "source")
-    (source / "recorder.d.ts").unlink()
     (source / "index.js").unlink()
-    shutil.copy(RECORDER, source)
+    for part in BROWSER_PARTS:
+        (source / f"{part.stem}.d.ts").unlink()
+        shutil.copy(part, source)
     run(project, "node_modules/typescript-native/bin/tsc")

@@ -293,9 +293,14 @@ class Watchword:
         """Counts of decisions, and what each policy would cost owners. Needs the `admin` scope."""
         return self._service.json("GET", f"/v1/report?{urlencode({'days': days})}")
 
-    def events(self, after: str | None = None, *, limit: int | None = None) -> Events:
-        """A page of events, oldest first. Poll with its `next`. Needs the `admin` scope."""
-        query = urlencode(_given(after=after, limit=limit))
+    def events(
+        self, after: str | None = None, *, limit: int | None = None, latest: bool = False
+    ) -> Events:
+        """A page of events, oldest first. Poll with its `next`. Needs the `admin` scope.
+
+        With `latest` the page is the last one, so that polling starts from now.
+        """
+        query = urlencode(_given(after=after, limit=limit, latest=latest or None))
         return parse(Events, self._service.json("GET", f"/v1/events?{query}"))
 
     def recorder_js(self) -> str:

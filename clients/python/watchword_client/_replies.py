@@ -124,6 +124,8 @@ class Profile:
     input: Input
     samples: int
     ready: bool
+    any_text: bool = False
+    """Whether this is the profile that challenges are judged by."""
 
 
 @dataclass(frozen=True)
@@ -191,12 +193,20 @@ class PolicyChanges(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Event:
-    id: str
+    """A field that does not apply to the `type` is None."""
+
+    id: int
     type: str
     at: str
     user: str | None = None
     device_id: str | None = None
+    device_name: str | None = None
     reason: str | None = None
+    verification_id: str | None = None
+    locked_until: str | None = None
+    old: dict[str, Any] | None = None
+    new: dict[str, Any] | None = None
+    key: str | None = None
 
 
 @dataclass(frozen=True)

@@ -164,10 +164,9 @@ export class Watchword {
   }
 
   /** @type {Api["events"]} */
-  async events({ after, limit } = {}) {
-    const query = new URLSearchParams();
-    if (after) query.set("after", after);
-    if (limit !== undefined) query.set("limit", String(limit));
+  async events(options = {}) {
+    const given = Object.entries(options).filter(([, value]) => value != null);
+    const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
     return this.#json("events", "GET", `/v1/events?${query}`);
   }
 

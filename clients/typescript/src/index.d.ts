@@ -188,8 +188,11 @@ export class Watchword {
   /** Counts of decisions, and what each policy would cost owners. Needs the `admin` scope. */
   report(options?: { days?: number }): Promise<Report>;
 
-  /** A page of events, oldest first. Poll with its `next`. Needs the `admin` scope. */
-  events(options?: { after?: string | null; limit?: number }): Promise<Events>;
+  /**
+   * A page of events, oldest first. Poll with its `next`. With `latest` the page is the last one.
+   * Needs the `admin` scope.
+   */
+  events(options?: { after?: string | null; limit?: number; latest?: boolean }): Promise<Events>;
 
   /** The source of the service's recorder, to serve from your own origin. */
   recorderJs(): Promise<string>;

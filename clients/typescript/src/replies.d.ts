@@ -107,6 +107,8 @@ export interface Profile {
   input: Input;
   samples: number;
   ready: boolean;
+  /** Whether this is the profile that challenges are judged by. */
+  any_text: boolean;
 }
 
 export interface Device {
@@ -157,13 +159,20 @@ export interface Policy {
   challenge_length: number;
 }
 
+/** A field that does not apply to the `type` is absent. */
 export interface Event {
-  id: string;
+  id: number;
   type: string;
   at: string;
   user?: string | null;
   device_id?: string | null;
+  device_name?: string | null;
   reason?: string | null;
+  verification_id?: string | null;
+  locked_until?: string | null;
+  old?: Record<string, unknown> | null;
+  new?: Record<string, unknown> | null;
+  key?: string | null;
 }
 
 export interface Events {

@@ -3,9 +3,11 @@
 import createClient from "openapi-fetch";
 import type * as Ours from "watchword-client";
 import { Watchword } from "watchword-client";
+import * as challenge from "watchword-client/challenge";
 import * as recorder from "watchword-client/recorder";
 
 import { readmeRequest } from "./readme.js";
+import * as challengeSource from "./source/challenge.js";
 import * as source from "./source/recorder.js";
 import type { components, paths } from "./service.js";
 
@@ -44,3 +46,9 @@ const { sample, username_sample } = recorder.recordLogin(document.forms[0]).samp
 await watchword.verify(42, sample, { also: { username: username_sample }, device_id: "laptop" });
 // @ts-expect-error
 await watchword.verify(42, sample, { deviceId: "laptop" });
+
+// So do the component's.
+challengeSource satisfies typeof challenge;
+document.querySelector("watchword-challenge")?.addEventListener("typed", ({ detail }) => {
+  watchword.answerChallenge(42, "id", detail.sample, { device_name: "Firefox, Linux" });
+});
