@@ -265,7 +265,7 @@ function make(tag, attributes) {
 /** @type {CSSStyleSheet | undefined} */
 let sheet;
 
-/** Safari before 16.4 cannot, and shows the parts unstyled. @param {Document | ShadowRoot} root */
+/** Safari before 16.4 shows the parts unstyled. @param {Document | ShadowRoot} root */
 function adoptStyle(root) {
   if (!root.adoptedStyleSheets) return;
   if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(STYLE);

@@ -5,10 +5,11 @@
  * Only times leave this module: no character, key code or hash. Typing, pasting and password
  * managers work as they would without it.
  *
- * The field's text is the truth. Each edit is mirrored on a list with one entry per character,
- * and a new character is credited to the key press that caused it, if there was one.
+ * It has three layers. `recordLogin` adds samples to a form, and sends each once. `follow` finds
+ * which element is a field just now, since pages swap and redraw them. `track` times the text.
  */
 
+/** @typedef {HTMLInputElement | HTMLTextAreaElement} Field */
 /** @typedef {"keyboard" | "keypad" | "touch"} Input */
 /** @typedef {"pasted" | "autofilled" | "composed"} Flag */
 /** @typedef {{down: number, up: number | null, gap?: true}} Key Times in ms. */
@@ -47,6 +48,7 @@
 /**
  * @typedef {object} Press The latest key press, until the characters that it makes arrive.
  * @property {Stroke} stroke
+ * @property {string} key
  * @property {number} room How many more characters it can account for.
  * @property {Entry} [made] The entry of its latest character.
  * @property {boolean} repeat The system made it, for a key held down.
@@ -61,6 +63,13 @@ const NAMED_KEY = /^[A-Z][A-Za-z0-9]+$/;
 const PASTE = /^(insertFrom(Paste|Drop|Yank)|history)/;
 // Input methods build these from several keys and a choice, so no one press made them.
 const BUILT_CHARACTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Bopomofo}]/u;
+const TEXT_TYPE = /^(text|email|tel|password|search|url|number|textarea)$/;
+const LETTER = /\p{L}/u;
+// What an input mask may add to a number: a country code, and anything that is no digit.
+const MASK = /^\+\d{1,3}(?=\D)|\D/g;
+// One of these comes before any edit of a field, and before any sending of a form.
+const USES = ["focusin", "keydown", "beforeinput", "input", "click", "submit", "formdata"];
+const SAMPLE_NAMES = /** @type {const} */ (["sample", "username_sample"]);
 const INPUT_METHOD_KEY_CODE = 229;
 // No finger taps this fast.
 const FASTEST_TAP_MS = 10;
@@ -73,68 +82,189 @@ const SAME_ATTEMPT_MS = 3000;
  * Records a login form's password and user name. The form is then sent with two more fields,
  * `sample` and `username_sample`, and a double click sends it once.
  *
- * @param {HTMLFormElement} form
- * @param {{password?: HTMLInputElement, username?: HTMLInputElement | null, input?: Input}} [options]
+ * @param {HTMLFormElement} form If the page draws it again, the new one is recorded.
+ * @param {{password?: HTMLElement, username?: HTMLElement | null, input?: Input}} [options]
  *   The fields, where they are not the ones found. `username: null` records the password alone.
  * @returns {LoginRecorder}
  */
 export function recordLogin(form, options = {}) {
-  const { password = findPassword(form), username = findUsername(form, password) } = options;
-  const ofPassword = record(password, options);
-  const ofUsername = username && record(username, options);
   const listening = new AbortController();
-  const isSpent = sendOnce(form, [password, username], listening.signal);
+  const { signal } = listening;
+  const on = listenAround(form, signal);
+  const password = follow(options.password, options, signal);
+  const username = follow(options.username, options, signal);
+  const identity = identityOf(form);
+  const root = /** @type {ParentNode} */ (form.getRootNode());
+  const typedHere = () => password.hasFocus() || username.hasFocus();
 
-  const samples = () => ({
-    sample: isSpent() ? null : ofPassword.sample(),
-    username_sample: isSpent() || !ofUsername ? null : ofUsername.sample(),
-  });
-
-  /** @param {FormDataEvent} event */
-  function onFormData({ formData }) {
-    for (const [name, sample] of Object.entries(samples())) {
-      formData.set(name, sample ? JSON.stringify(sample) : "");
+  function look() {
+    if (signal.aborted) return;
+    const before = form;
+    if (!form.isConnected) {
+      const isCopy = (/** @type {HTMLFormElement} */ other) =>
+        identityOf(other) === identity && findPassword(fieldsIn(other));
+      form = [...root.querySelectorAll("form")].find(isCopy) ?? form;
     }
+    const fields = fieldsIn(form);
+    const besides = (/** @type {Field | undefined} */ taken) => fields.filter((f) => f !== taken);
+    password.look(besides(username.field()), findPassword(fields));
+    if (options.username !== null) {
+      username.look(besides(password.field()), findUsername(fields, password.field()));
+    }
+    // What was sent from the old form must not vouch for the same text, filled in on the new one.
+    if (form !== before && sending.startAgain()) reset();
+    carry(form);
   }
 
-  form.addEventListener("formdata", onFormData, { signal: listening.signal });
+  function samples() {
+    look();
+    const spent = sending.isSpent();
+    return {
+      sample: spent ? null : password.sample(),
+      username_sample: spent || !username.field() ? null : username.sample(),
+    };
+  }
+
+  function reset() {
+    password.reset();
+    username.reset();
+  }
+
+  /** @param {typeof SAMPLE_NAMES[number]} name */
+  function asText(name) {
+    const sample = samples()[name];
+    return sample ? JSON.stringify(sample) : "";
+  }
+
+  // Some sites put a whole page in their form, which is too much to search at every key.
+  for (const type of USES) on(type, () => (typedHere() && /key|input/.test(type)) || look());
+  on("input", () => typedHere() || [password, username].forEach((each) => each.typedElsewhere()));
+  on("formdata", ({ target, formData }) => {
+    if (target === form) for (const name of SAMPLE_NAMES) formData.set(name, asText(name));
+  });
+  const sending = sendOnce(() => form, typedHere, on);
+  const carry = hiddenFields(asText, signal);
+  look();
+  return { samples, reset, destroy: () => listening.abort() };
+}
+
+/**
+ * Starts recording one field. It never cancels an event or changes the field.
+ *
+ * @param {HTMLElement} field An input, a text area, or a web component that holds one.
+ * @param {{input?: Input}} [options] `input` overrides what the field and the device suggest.
+ * @returns {Recorder}
+ */
+export function record(field, options = {}) {
+  const listening = new AbortController();
+  const on = listenAround(field, listening.signal);
+  const followed = follow(field, options, listening.signal);
+  const root = /** @type {ParentNode} */ (field.getRootNode());
+  for (const type of USES) {
+    on(type, (event) => followed.look(event.composedPath().slice(0, 1).filter(isField)));
+  }
+  on("input", () => followed.typedElsewhere());
+  followed.look([]);
   return {
-    samples,
-    reset() {
-      ofPassword.reset();
-      ofUsername?.reset();
+    sample() {
+      followed.look(followed.field()?.isConnected ? [] : fieldsIn(root));
+      return followed.sample();
     },
-    destroy() {
-      listening.abort();
-      ofPassword.destroy();
-      ofUsername?.destroy();
-    },
+    reset: followed.reset,
+    destroy: () => listening.abort(),
   };
 }
 
-/** @param {HTMLFormElement} form */
-function inputsOf(form) {
-  return [...form.elements].filter((element) => element instanceof HTMLInputElement);
+/** @typedef {(type: string, listener: (event: any) => void) => void} Listen */
+
+/**
+ * Hears events before the element does, and after it is gone. Some never leave a shadow root, and
+ * the others are then heard twice.
+ *
+ * @param {Element} element @param {AbortSignal} signal @returns {Listen}
+ */
+function listenAround(element, signal) {
+  const roots = new Set([document, element.getRootNode()]);
+  return (type, listener) => {
+    for (const root of roots) root.addEventListener(type, listener, { capture: true, signal });
+  };
 }
 
-/** @param {HTMLFormElement} form */
-function findPassword(form) {
-  const inputs = inputsOf(form);
-  const password =
-    inputs.find((input) => input.matches("[autocomplete~=current-password]")) ??
-    inputs.find((input) => input.type === "password");
-  if (!password) throw new TypeError("The form has no password field. Name it in `password`.");
-  return password;
+/** What a form shares with a later drawing of itself. @param {HTMLFormElement} form */
+function identityOf(form) {
+  const path = (form.getAttribute("action") || location.pathname).replace(/[?#].*/, "");
+  return `${form.getAttribute("id")} ${path}`;
 }
 
-/** @param {HTMLFormElement} form @param {HTMLInputElement} password */
-function findUsername(form, password) {
-  const inputs = inputsOf(form);
-  const candidates = inputs
-    .slice(0, inputs.indexOf(password))
-    .filter((input) => /^(text|email|tel)$/.test(input.type));
+/** @param {any} element @returns {element is Field} */
+function isField(element) {
+  return /^(input|textarea)$/.test(element.localName) && TEXT_TYPE.test(element.type);
+}
+
+/** In the page's order, those in web components too. @param {ParentNode} node @returns {Field[]} */
+function fieldsIn(node) {
+  const named = node instanceof HTMLFormElement ? node.elements : [];
+  const elements = new Set([node, ...node.querySelectorAll("*"), ...named]);
+  return [...elements].flatMap((element) => {
+    if (isField(element)) return [element];
+    const { shadowRoot } = /** @type {Element} */ (element);
+    return shadowRoot ? fieldsIn(shadowRoot) : [];
+  });
+}
+
+/** @param {Field[]} fields */
+function findPassword(fields) {
+  return (
+    fields.find((field) => field.matches("[autocomplete~=current-password]")) ??
+    fields.find((field) => field.type === "password")
+  );
+}
+
+/** @param {Field[]} fields @param {Field | undefined} password */
+function findUsername(fields, password) {
+  const before = password ? fields.slice(0, fields.indexOf(password)) : fields;
+  const candidates = before.filter((field) => /^(text|email|tel)$/.test(field.type));
   const named = "[autocomplete~=username], [autocomplete~=email]";
-  return candidates.find((input) => input.matches(named)) ?? candidates.at(-1) ?? null;
+  const byPlace = password && (candidates.filter(isShown).at(-1) ?? candidates.at(-1));
+  return candidates.find((field) => field.matches(named)) ?? byPlace;
+}
+
+/** @param {Field} field */
+function isShown(field) {
+  return field.checkVisibility?.() ?? field.getClientRects().length > 0;
+}
+
+/**
+ * Puts the samples among a form's `elements`, from which libraries such as jQuery build a body.
+ * Each `value` is worked out as it is read. So it is never stale, and no copy of the page has it.
+ *
+ * @param {(name: typeof SAMPLE_NAMES[number]) => string} read @param {AbortSignal} signal
+ * @returns {(form: HTMLFormElement) => void} Adds whichever of them the form lacks.
+ */
+function hiddenFields(read, signal) {
+  /** @type {Element[]} */
+  let inputs = [];
+  signal.addEventListener("abort", () => {
+    for (const input of inputs) {
+      Reflect.deleteProperty(input, "value");
+      if (input.hasAttribute("data-watchword")) input.remove();
+    }
+  });
+
+  /** @param {string} name */
+  function make(name) {
+    const input = Object.assign(document.createElement("input"), { type: "hidden", name });
+    input.toggleAttribute("data-watchword");
+    return input;
+  }
+
+  return (form) => {
+    inputs = SAMPLE_NAMES.map((name) => {
+      const input = form.querySelector(`input[name=${name}]`) ?? form.appendChild(make(name));
+      const live = { get: () => read(name), set() {}, configurable: true };
+      return Object.defineProperty(input, "value", live);
+    });
+  };
 }
 
 /**
@@ -143,18 +273,21 @@ function findUsername(form, password) {
  * It stops the user's click or Enter, not the `submit` event: a page's script may hold a
  * submission back and make it again itself, as a CAPTCHA does.
  *
- * @param {HTMLFormElement} form @param {(EventTarget | null)[]} fields @param {AbortSignal} signal
- * @returns {() => boolean} Whether the user has sent the form again without typing again.
+ * @param {() => HTMLFormElement} form @param {() => boolean} typedHere @param {Listen} on
  */
-function sendOnce(form, fields, signal) {
-  /** @type {{at: number, by: HTMLElement | null} | undefined} Until the form is edited. */
+function sendOnce(form, typedHere, on) {
+  /** @type {{at: number, by: Element | undefined} | undefined} Until the form is edited. */
   let sending;
   /** @type {"fresh" | "sent" | "spent"} */
   let typing = "fresh";
+  /** @type {Element | undefined} A web component's button sends by script, with no `submitter`. */
+  let clicked;
+  /** @type {Element | undefined} */
+  let sender;
 
   /** @param {Event} event @param {boolean} sameWay */
   function onSendingAgain(event, sameWay) {
-    if (!event.isTrusted || typing === "fresh") return;
+    if (typing === "fresh") return;
     if (sending && sameWay && performance.now() - sending.at < SAME_ATTEMPT_MS) {
       event.preventDefault();
       event.stopImmediatePropagation();
@@ -163,42 +296,133 @@ function sendOnce(form, fields, signal) {
     }
   }
 
-  /** @param {string} type @param {(event: any) => void} listener */
-  const on = (type, listener) =>
-    form.getRootNode().addEventListener(type, listener, { capture: true, signal });
+  /** @param {any} node */
+  const belongs = (node) => node.form === form() || (node instanceof Node && form().contains(node));
+  /** @param {any} node */
+  const submits = (node) => /^(submit|image)$/.test(node.type) && belongs(node);
+
   on("submit", (event) => {
-    if (event.target !== form) return;
-    sending = { at: performance.now(), by: event.submitter };
+    if (event.target !== form()) return;
+    sender = clicked;
+    sending = { at: performance.now(), by: clicked };
     if (typing === "fresh") typing = "sent";
   });
-  on("input", ({ target }) => {
-    if (target.form === form) sending = undefined;
+  on("input", (event) => {
+    if (event.composedPath().some(belongs)) sending = undefined;
   });
   // Not `input`: a password manager fires that when it fills in the same text again.
-  on("beforeinput", ({ target, isTrusted }) => {
-    if (isTrusted && fields.includes(target)) typing = "fresh";
+  on("beforeinput", (event) => {
+    if (event.isTrusted && typedHere()) typing = "fresh";
   });
   on("click", (event) => {
-    const button = event.target.closest?.("button, input");
-    if (button?.form !== form || !/^(submit|image)$/.test(button.type)) return;
-    onSendingAgain(event, !sending?.by || button === sending.by);
+    if (!event.isTrusted) return;
+    /** @type {Element[]} */
+    const path = event.composedPath();
+    const submitter = path.find(submits);
+    clicked = submitter ?? path.find((node) => node.localName === "button");
+    if (submitter || (clicked && clicked === sender)) {
+      onSendingAgain(event, !sending?.by || clicked === sending.by);
+    }
   });
   on("keydown", (event) => {
-    if (event.key === "Enter" && fields.includes(event.target)) onSendingAgain(event, true);
+    clicked = undefined;
+    if (event.isTrusted && event.key === "Enter" && typedHere()) onSendingAgain(event, true);
   });
-  return () => typing === "spent";
+  return {
+    /** Whether the user has sent the form again without typing again. */
+    isSpent: () => typing === "spent",
+    /** Returns whether the typing had been sent. */
+    startAgain() {
+      const wasSent = typing !== "fresh";
+      typing = "fresh";
+      sending = undefined;
+      return wasSent;
+    },
+  };
 }
 
 /**
- * Starts recording one field. It never cancels an event or changes the field.
+ * Records one field of the user's, whichever element plays it.
  *
- * @param {HTMLInputElement | HTMLTextAreaElement} field
- * @param {{input?: Input}} [options] `input` overrides what the field and the device suggest.
- * @returns {Recorder}
+ * @param {HTMLElement | null | undefined} given The field at first, or a component that holds it.
+ * @param {{input?: Input}} options @param {AbortSignal} signal
  */
-export function record(field, options = {}) {
+function follow(given, options, signal) {
+  /** @type {Field | undefined} */
+  let field;
+  /** @type {ParentNode | null} Where the field was, as a removed one no longer tells. */
+  let parent = null;
+  /** @type {ReturnType<typeof track> | undefined} */
+  let tracker;
+  let missed = false;
+  let warned = false;
+
+  /** @param {Field} old @param {Field} other */
+  function isStandIn(old, other) {
+    const beside = other.parentNode === parent;
+    const near = !old.isConnected || beside || (!!old.form && other.form === old.form);
+    const named = (old.name && other.name === old.name) || (old.id && other.id === old.id);
+    // That two fields are empty says little, so then their place and names must agree too.
+    const fits = old.value || (beside && !(old.name && other.name));
+    const copied = other.value === old.value && fits;
+    return near && (named || copied) && isShown(other);
+  }
+
+  /** @param {Field[]} candidates @param {Field} [guess] */
+  function find(candidates, guess) {
+    const old = field;
+    if (!old) return given ? fieldsIn(given)[0] : guess;
+    const others = candidates.filter((other) => other !== old);
+    if (!others.length || isShown(old)) return old;
+    return others.find((other) => isStandIn(old, other)) ?? (old.isConnected ? old : guess);
+  }
+
+  return {
+    field: () => field,
+    hasFocus: () => !!field && Reflect.get(field.getRootNode(), "activeElement") === field,
+    /** @param {Field[]} candidates That may have replaced it. @param {Field} [guess] */
+    look(candidates, guess) {
+      const found = signal.aborted ? undefined : find(candidates, guess);
+      if (found && found !== field) {
+        if (tracker) tracker.moveTo(found);
+        else tracker = track(found, options, signal);
+        field = found;
+      }
+      if (field?.isConnected) [parent, missed] = [field.parentNode, false];
+    },
+    /** If the field is gone, that may have been the rest of its text. */
+    typedElsewhere() {
+      missed = !field?.isConnected;
+    },
+    /** @returns {Sample} */
+    sample() {
+      if (tracker && !missed) return tracker.sample();
+      if (!warned) {
+        const why = tracker
+          ? "the field has left the page, and no other is like it"
+          : "no password field was found, and a closed shadow root cannot be searched";
+        console.warn(`Watchword cannot record typing: ${why}.`);
+      }
+      warned = true;
+      return { input: options.input ?? "keyboard", keys: [], flags: ["autofilled"] };
+    },
+    reset: () => tracker?.reset(),
+  };
+}
+
+/**
+ * Times a field's text, which is the truth. Each edit is mirrored on a list with one entry per
+ * character, and a new character is credited to the key press that caused it, if there was one.
+ *
+ * @param {Field} field @param {{input?: Input}} options @param {AbortSignal} signal
+ */
+function track(field, options, signal) {
+  /** A script lays the text out as a number, so only its digits are the user's. */
+  let masked = false;
+  /** The characters that have entries. */
+  const read = (value = field.value) => [...(masked ? value.replace(MASK, "") : value)];
   /** @type {string[]} The field's characters as last seen, to locate the next edit. */
-  let text = [...field.value];
+  let text = read();
   // A quick typist is ahead of a slow script, and nothing shows whether that text was typed.
   let entries = untimed(text.length, { doubt: "autofilled" });
   /** @type {Map<string | number, Stroke>} */
@@ -207,7 +431,7 @@ export function record(field, options = {}) {
   let press;
   /** @type {Entry | undefined} The newest entry, while the rhythm is unbroken. */
   let latest;
-  /** @type {number | undefined} Where the selection began, from `beforeinput` until `input`. */
+  /** @type {number | undefined} Characters before the selection, from `beforeinput` until `input`. */
   let editStart;
   let sawAutofill = false;
   let forgotten = false;
@@ -216,6 +440,7 @@ export function record(field, options = {}) {
   function onKeyDown(event) {
     if (!event.key) sawAutofill = true;
     if (!event.key || !event.isTrusted || MODIFIER.test(event.key)) return;
+    catchUp();
     if (press && !press.made) {
       // Input methods may announce one key twice: to end a composition, and to add the text.
       if (press.converted && isConverted(event) && isAtOnce(press, event)) return;
@@ -239,26 +464,30 @@ export function record(field, options = {}) {
   function onBeforeInput(event) {
     catchUp();
     // Scripts can cause a trusted `input` with execCommand, but no trusted `beforeinput`.
-    editStart = event.isTrusted ? (field.selectionStart ?? Infinity) : undefined;
+    editStart = event.isTrusted ? countTo(field.selectionStart ?? Infinity) : undefined;
   }
 
   /** @param {InputEvent} event */
   function onInput(event) {
-    const byUser = event.isTrusted && editStart !== undefined;
+    const start = event.isTrusted ? editStart : undefined;
+    editStart = undefined;
+    if (start === undefined && !PASTE.test(event.inputType)) return catchUp();
     const composing = /Composition/.test(event.inputType);
-    const typesOver = byUser && /^insert(Text|FromPaste)$/.test(event.inputType);
-    mirror(typesOver ? editStart : undefined, (added, removed) => {
+    const typesOver = /^insert(Text|FromPaste)$/.test(event.inputType);
+    mirror(typesOver ? start : undefined, (added, removed) => {
       // A composition shows an accent, and then takes it back for the accented letter.
       if (removed.length) latest = composing && press?.accent ? removed[0]?.after : undefined;
       if (PASTE.test(event.inputType)) return untyped(added, "pasted");
-      if (!byUser || !(composing || event.inputType === "insertText")) {
-        return untyped(added, "autofilled");
-      }
+      if (!composing && event.inputType !== "insertText") return untyped(added, "autofilled");
       const cause = press;
       if (cause && explains(cause, added, composing)) return added.map(() => typed(cause));
       return untyped(added, composing || cause?.converted ? "composed" : "autofilled");
     });
-    editStart = undefined;
+  }
+
+  /** How many characters lie before a place in the field. @param {number} offset UTF-16 units. */
+  function countTo(offset) {
+    return read(field.value.slice(0, offset)).length;
   }
 
   /** The entry for one more character of a press. @param {Press} cause */
@@ -285,12 +514,13 @@ export function record(field, options = {}) {
   /**
    * Repeats the field's latest edit on the entries.
    *
-   * @param {number | undefined} start Where the edit began, if known, in UTF-16 units.
+   * @param {number | undefined} start How many characters lay before the edit, if known.
    * @param {(added: string[], removed: Entry[]) => Entry[]} enter Makes the new entries.
    */
   function mirror(start, enter) {
-    const now = [...field.value];
-    const { head, tail } = unchangedEnds(text, now, start, field.selectionEnd);
+    const now = read();
+    const caret = field.selectionEnd === null ? null : countTo(field.selectionEnd);
+    const { head, tail } = unchangedEnds(text, now, start, caret);
     const removed = entries.slice(head, entries.length - tail);
     const added = now.slice(head, now.length - tail);
     if (!added.length && !removed.length) return;
@@ -303,15 +533,30 @@ export function record(field, options = {}) {
 
   /** Setting `value` fires no event, so look for it before relying on the entries. */
   function catchUp() {
-    const now = [...field.value];
+    noticeMask();
+    const now = read();
     // Pages put a user name in one case as it is typed. The keys are still the user's.
     const same = (/** @type {string} */ character, /** @type {number} */ index) =>
       character.toLowerCase() === text[index].toLowerCase();
-    if (now.length === text.length && now.every(same)) {
-      text = now;
-    } else {
-      latest = undefined;
-      mirror(undefined, (added) => untyped(added, "autofilled"));
+    if (now.length === text.length && now.every(same)) text = now;
+    mirror(undefined, (added, removed) => {
+      if (removed.length) latest = undefined;
+      // Some masks cancel the key, and write its character themselves.
+      const byPress = press?.room && added.length === 1 && added[0] === press.key;
+      return press && byPress ? [typed(press)] : untyped(added, "autofilled");
+    });
+  }
+
+  /** A mask shows itself when a script adds punctuation to a number. */
+  function noticeMask() {
+    const { value } = field;
+    const marks = (/** @type {string} */ of) => of.replace(/\d/g, "").length;
+    if (!value || LETTER.test(value) || field.matches("[type=password], textarea")) {
+      masked = false;
+    } else if (!masked && marks(value) > marks(text.join(""))) {
+      masked = true;
+      entries = entries.filter((_, index) => /\d/.test(text[index]));
+      text = text.filter((character) => /\d/.test(character));
     }
   }
 
@@ -322,29 +567,48 @@ export function record(field, options = {}) {
   function reset() {
     interrupt();
     held.clear();
-    text = [...field.value];
+    text = read();
     entries = untimed(text.length, { flag: "autofilled" });
     sawAutofill = false;
     forgotten = true;
   }
 
-  const listening = new AbortController();
-  const listen = { capture: true, passive: true, signal: listening.signal };
-  const element = /** @type {HTMLElement} */ (field);
-  element.addEventListener("keydown", onKeyDown, listen);
-  element.addEventListener("beforeinput", onBeforeInput, listen);
-  element.addEventListener("input", (event) => onInput(/** @type {InputEvent} */ (event)), listen);
-  element.addEventListener("pointerdown", interrupt, listen);
-  element.addEventListener("blur", interrupt, listen);
-  field.form?.addEventListener("reset", reset, listen);
-  // A release may come after the focus has moved. If it was lost, the key's next one is not ours.
-  const page = field.ownerDocument;
-  page.addEventListener("keyup", onKeyUp, listen);
-  page.addEventListener("keydown", (event) => event.repeat || held.delete(keyId(event)), listen);
+  /** @type {AbortController | undefined} */
+  let attached;
 
+  /** @param {Field} next The element that now holds the text. */
+  function moveTo(next) {
+    attached?.abort();
+    attached = new AbortController();
+    field = next;
+    const listen = { capture: true, passive: true, signal: attached.signal };
+    /** @type {Listen} */
+    const on = (type, listener) => field.addEventListener(type, listener, listen);
+    on("keydown", onKeyDown);
+    on("beforeinput", onBeforeInput);
+    on("input", onInput);
+    on("pointerdown", interrupt);
+    on("blur", interrupt);
+    on("keyup", catchUp);
+    field.form?.addEventListener("reset", reset, listen);
+    // A release may come after the focus has moved. If it was lost, the key's next one is not ours.
+    const page = field.ownerDocument;
+    page.addEventListener("keyup", onKeyUp, listen);
+    page.addEventListener("keydown", (event) => event.repeat || held.delete(keyId(event)), listen);
+    interrupt();
+  }
+
+  moveTo(field);
+  signal.addEventListener("abort", () => {
+    attached?.abort();
+    held.clear();
+    text = [];
+    press = undefined;
+  });
   return {
+    /** @returns {Sample} */
     sample() {
-      if (!listening.signal.aborted) catchUp();
+      if (!signal.aborted) catchUp();
       const shown = forgotten ? [] : entries;
       const flags = flagsOf(shown);
       if (sawAutofill) flags.add("autofilled");
@@ -352,11 +616,7 @@ export function record(field, options = {}) {
       return { input, keys: shown.length > MAX_KEYS ? [] : toKeys(shown), flags: [...flags] };
     },
     reset,
-    destroy() {
-      listening.abort();
-      held.clear();
-      text = [];
-    },
+    moveTo,
   };
 }
 
@@ -404,7 +664,7 @@ function readPress(event, previous) {
   if (tap) stroke.input = "touch";
   const room = shortcut ? 0 : makes + (accent ? 1 : 0);
   const buffered = tap && !!previous && isAtOnce(previous, event);
-  return { stroke, room, repeat: event.repeat, converted, dead, accent, buffered };
+  return { stroke, key: event.key, room, repeat: event.repeat, converted, dead, accent, buffered };
 }
 
 /**
@@ -429,12 +689,12 @@ function untimed(count, why) {
  * it touched, so the selection before it (`start`) and the caret after it settle that.
  *
  * @param {string[]} before @param {string[]} after
- * @param {number | undefined} start @param {number | null} caret Both in UTF-16 units.
+ * @param {number | undefined} start @param {number | null} caret Both in characters.
  */
 function unchangedEnds(before, after, start, caret) {
   const shortest = Math.min(before.length, after.length);
-  const maxHead = [...before.join("").slice(0, start)].length;
-  const maxTail = [...after.join("").slice(caret ?? 0)].length;
+  const maxHead = start ?? before.length;
+  const maxTail = after.length - (caret ?? 0);
   const match = (/** @type {number} */ index) => before.at(index) === after.at(index);
   let head = 0;
   let tail = 0;
@@ -465,7 +725,7 @@ function flagsOf(entries) {
   return new Set(doubts.length > entries.length / 2 ? [...flags, ...doubts] : flags);
 }
 
-/** @param {HTMLInputElement | HTMLTextAreaElement} field @param {Entry[]} entries @returns {Input} */
+/** @param {Field} field @param {Entry[]} entries @returns {Input} */
 function guessInput(field, entries) {
   const share = (/** @type {Input} */ input) =>
     entries.filter(({ stroke }) => stroke.input === input).length / entries.length;

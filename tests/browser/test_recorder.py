@@ -309,6 +309,26 @@ class TestCorrections:
         keyboard.press("c")
         assert timeline(page) == [(0, 80), (200, 280), (400, 480, "gap")]
 
+    def test_a_field_that_is_replaced_by_its_copy_is_followed(self, page, keyboard):
+        keyboard.press(*"ab")
+        page.evaluate("field.replaceWith(field.cloneNode()); field.focus()")
+        keyboard.press("End", "c")
+        assert timeline(page) == [(0, 80), (200, 280), (600, 680, "gap")]
+
+    def test_a_field_that_is_gone_keeps_its_sample_until_typing_goes_on(self, page, keyboard):
+        keyboard.press(*"ab")
+        page.evaluate("field.remove(); other.value = 'x'; other.focus()")
+        assert timeline(page) == [(0, 80), (200, 280)]
+        keyboard.press("c")
+        assert sample(page).flags == ["autofilled"]
+
+    @pytest.mark.parametrize(("kind", "text"), [("password", "12"), ("text", "ab")])
+    def test_punctuation_from_a_script_is_a_mask_only_in_a_number(self, page, keyboard, kind, text):
+        open_form(page, f'type="{kind}"')
+        keyboard.press(*text)
+        page.evaluate("field.value += '-'")
+        assert outline(page) == (f"{text}-", 3, ["autofilled"])
+
     def test_a_page_that_lowers_the_case_as_one_types_keeps_the_rhythm(self, page, keyboard):
         page.evaluate("field.oninput = () => { field.value = field.value.toLowerCase() }")
         keyboard.press(*"AbC")

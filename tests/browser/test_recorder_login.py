@@ -4,7 +4,6 @@ import json
 from urllib.parse import parse_qs
 
 import pytest
-from playwright.sync_api import Error
 
 from tests.browser.recorder_page import show
 
@@ -151,6 +150,102 @@ def test_the_fields_are_found_or_named(page, inputs, options, expected):
     assert lengths(page.evaluate("recorder.samples()")) == expected
 
 
-def test_a_form_with_no_password_says_so(page):
-    with pytest.raises(Error, match="no password field"):
-        open_form(page, NAME)
+class TestAFormThatChanges:
+    @pytest.mark.parametrize(
+        "swap",
+        [
+            "secret.replaceWith(Object.assign(secret.cloneNode(), {type: 'text'}))",
+            "secret.outerHTML = `<input value=${secret.value}>`",
+            "secret.outerHTML = `<p><input name=secret value=${secret.value}></p>`",
+            """secret.insertAdjacentHTML('afterend', `<input value=${secret.value}>`);
+            secret.hidden = true;
+            secret.nextSibling.oninput = ({ target }) => secret.value = target.value""",
+            "form.innerHTML = `<input value=ada><input value=${secret.value}>`",
+            "form.replaceWith(form.cloneNode(true))",
+        ],
+        ids=["clone", "nameless", "moved", "twin", "all inputs", "whole form"],
+    )
+    def test_a_password_that_is_shown_halfway_keeps_every_key(self, page, keyboard, swap):
+        open_form(page)
+        type_in(page, account="ada")
+        page.focus("#secret")
+        keyboard.press(*"hor")
+        page.evaluate(f"() => {{ {swap} }}")
+        page.locator("input:visible").last.focus()
+        keyboard.press("End", *"se")
+        samples = page.evaluate("recorder.samples()")
+        assert lengths(samples) == (5, 3) and samples["sample"]["flags"] == []
+        assert [round(key["up"]) for key in samples["sample"]["keys"]] == [80, 280, 480, 880, 1080]
+
+    def test_an_empty_password_may_be_shown_before_any_typing(self, page):
+        open_form(page)
+        page.evaluate("secret.outerHTML = '<input id=shown>'")
+        type_in(page, account="ada", shown="horse")
+        assert lengths(page.evaluate("recorder.samples()")) == (5, 3)
+
+    def test_the_password_may_take_the_names_place_in_a_second_step(self, page):
+        open_form(page, '<input id="account" name="account" autocomplete="username">')
+        type_in(page, account="ada")
+        page.evaluate(f"account.outerHTML = `{PASSWORD}`")
+        type_in(page, secret="horse")
+        assert lengths(page.evaluate("recorder.samples()")) == (5, 3)
+
+    def test_a_code_that_takes_the_passwords_place_is_not_recorded(self, single_page):
+        single_page.evaluate("secret.hidden = true; secret.value = ''")
+        single_page.evaluate("secret.insertAdjacentHTML('afterend', '<input id=code name=code>')")
+        type_in(single_page, code="123456")
+        assert lengths(single_page.evaluate("recorder.samples()")) == (0, 3)
+
+    def test_typing_that_was_sent_does_not_vouch_for_the_next_drawing(self, single_page):
+        single_page.click("button")
+        single_page.evaluate("form.replaceWith(form.cloneNode(true)); secret.value = ''")
+        single_page.evaluate(SINGLE_PAGE)
+        type_in(single_page, secret="pony\n")
+        assert sent(single_page) == [(4, 0)]
+
+    def test_another_form_is_left_alone(self, page):
+        open_form(page)
+        page.evaluate(f"form.outerHTML = `<form id=form action=/signup>{PASSWORD}</form>`")
+        type_in(page, secret="horse")
+        assert page.evaluate("[...new FormData(form).keys()]") == ["secret"]
+
+    def test_a_second_call_for_one_form_adds_nothing_twice(self, page):
+        open_form(page)
+        page.evaluate("() => { first = recorder; recorder = recordLogin(form) }")
+        type_in(page, account="ada", secret="horse")
+        for script in ["", "first.destroy(); account.focus();"]:
+            values = page.evaluate(f"{script} [...form.elements].slice(3).map(e => e.value)")
+            assert [len(json.loads(value)["keys"]) for value in values] == [5, 3]
+
+
+CLOSED = """inner = secret.attachShadow({ mode: "closed" })
+    .appendChild(Object.assign(document.createElement("input"), { type: "password" }))"""
+
+
+def test_a_field_in_a_closed_shadow_root_is_recorded_when_it_is_named(page):
+    open_form(page, "<p id=secret></p><button>Sign in</button>", f"{{password: {CLOSED}}}")
+    page.evaluate(SINGLE_PAGE)
+    page.evaluate("inner.focus()")
+    page.keyboard.type("horse")
+    page.dblclick("button")
+    assert sent(page) == [(5, None)]
+
+
+@pytest.mark.parametrize(
+    ("password", "script"),
+    [
+        ("<p id=secret></p>", CLOSED),
+        (PASSWORD, "secret.outerHTML = '<p><input></p>'; inner = form.querySelector('p input')"),
+    ],
+    ids=["out of reach", "replaced by a stranger"],
+)
+def test_what_cannot_be_recorded_is_flagged_and_said_once(page, password, script):
+    open_form(page, NAME + password)
+    page.evaluate("() => { warnings = []; console.warn = (text) => warnings.push(text) }")
+    type_in(page, account="ada", secret="hor")
+    page.evaluate(f"{script}; inner.focus()")
+    page.keyboard.type("se")
+    for _ in range(2):
+        assert json.loads(page.evaluate("new FormData(form).get('sample')"))["flags"]
+    [warning] = page.evaluate("warnings")
+    assert "cannot record" in warning

@@ -20,17 +20,18 @@ export interface LoginRecorder {
   destroy(): void;
 }
 
-/** Starts recording one field. It never cancels an event or changes the field. */
-export function record(
-  field: HTMLInputElement | HTMLTextAreaElement,
-  options?: { input?: Input },
-): Recorder;
+/**
+ * Starts recording one field: an input, a text area, or a web component that holds one. It never
+ * cancels an event or changes the field.
+ */
+export function record(field: HTMLElement, options?: { input?: Input }): Recorder;
 
 /**
  * Records a login form's password and user name. The form is then sent with two more fields,
- * `sample` and `username_sample`, and a double click sends it once.
+ * `sample` and `username_sample`, and a double click sends it once. If the page draws the form
+ * again, the new one is recorded.
  */
 export function recordLogin(
   form: HTMLFormElement,
-  options?: { password?: HTMLInputElement; username?: HTMLInputElement | null; input?: Input },
+  options?: { password?: HTMLElement; username?: HTMLElement | null; input?: Input },
 ): LoginRecorder;
