@@ -1,10 +1,15 @@
-"""uvicorn's HTTP connection, which here may not stay silent, half-sent or unread for ever."""
+"""uvicorn's HTTP connection, with time limits, and reading past an offer to switch protocols.
+
+This is the one place that leans on uvicorn's insides, so `pyproject.toml` bounds its version.
+"""
 
 import asyncio
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api.problems import MEDIA_TYPE, problem
 
@@ -48,7 +53,16 @@ class Connection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._head_bytes += len(data)
-        super().data_received(data)
+        super().data_received(b"")  # Ends uvicorn's own wait.
+        while data:
+            try:
+                self.parser.feed_data(data)
+                break
+            except httptools.HttpParserUpgrade as stop:
+                data = self._without_offer() + data[stop.args[0] :]
+            except httptools.HttpParserError:
+                self._refuse(400, "The request is not valid HTTP/1.1.")
+                return
         self._pass_chunks_on()
         if self._head_bytes > MAX_HEAD_BYTES:
             self._refuse(431, f"The request's line and headers exceed {MAX_HEAD_BYTES >> 10} KiB.")
@@ -56,11 +70,17 @@ class Connection(HttpToolsProtocol):
             self._silent.set(BODY_SILENCE_S)
 
     def on_headers_complete(self) -> None:
+        if self.parser.get_method() == b"CONNECT":
+            raise httptools.HttpParserError
+        if self.parser.should_upgrade():
+            return
         super().on_headers_complete()
         self._in_body, self._head_bytes = True, 0
         self._late.set(BODY_S)
 
     def on_message_complete(self) -> None:
+        if not self._in_body:
+            return
         self._pass_chunks_on()
         super().on_message_complete()
         self._in_body, self._head_bytes = False, 0
@@ -84,6 +104,13 @@ class Connection(HttpToolsProtocol):
         super().connection_lost(exc)
         for alarm in (self._late, self._silent, self._unread):
             alarm.clear()
+
+    def _without_offer(self) -> bytes:
+        """The head again, for a new parser: at `Upgrade: h2c`, this one has skipped the body."""
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        self.parser = httptools.HttpRequestParser(self)
+        headers = [b"%b: %b\r\n" % each for each in self.headers if each[0] != b"upgrade"]
+        return b"%b %b HTTP/%b\r\n%b\r\n" % (method, self.url, version, b"".join(headers))
 
     def _pass_chunks_on(self) -> None:
         if self._chunks:
@@ -112,8 +139,9 @@ class Connection(HttpToolsProtocol):
             may_reply = self.cycle is None or self.cycle.response_complete
         if may_reply and not self.transport.is_closing():
             body = bytes(problem(status, detail).body)
-            headers = f"content-type: {MEDIA_TYPE}\r\ncontent-length: {len(body)}\r\n"
-            self.transport.write(
-                STATUS_LINE[status] + f"{headers}connection: close\r\n\r\n".encode() + body
+            head = (
+                f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\ncontent-type: {MEDIA_TYPE}\r\n"
+                f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
             )
+            self.transport.write(head.encode() + body)
         self.transport.close()

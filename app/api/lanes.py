@@ -11,7 +11,8 @@ import anyio
 from fastapi import Depends, Request, Response
 
 from app.errors import Invalid, TooFrequent
-from app.jobs.pool import DEADLINE_S, Lane, as_json, in_process
+from app.jobs.pool import as_json, in_process
+from app.jobs.shares import DEADLINE_S, Lane
 from app.passwords import PRESETS, Recipe
 from app.validation import Unread
 

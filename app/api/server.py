@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -19,10 +19,13 @@ from app.api.logins import events, policy, recovery, users, verifications
 from app.api.observe import Observe
 from app.api.public import health, web
 from app.api.user_paths import ReadPaths
-from app.jobs import queue
+from app.errors import WatchwordError
+from app.jobs import pool, queue
 from app.jobs.chores import enforce_retention
-from app.jobs.pool import warm_up
 from app.keystrokes.password.model import Model
+from app.passwords import Recipe
+from app.services.caller import Caller
+from app.services.passwords import describe
 from app.settings import Settings
 from app.store import Store
 
@@ -100,10 +103,16 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     model = Model.load(settings.model)
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.
     gc.freeze()
-    async with anyio.create_task_group() as background:
-        background.start_soon(warm_up, store)
+    async with pool.running(), anyio.create_task_group() as background:
+        background.start_soon(_warm_up, store)
         background.start_soon(enforce_retention, for_chores)
         if settings.embedded:
             background.start_soon(queue.run_estimates, for_chores)
         yield {"store": store, "model": model, "gate": Gate(store)}
         background.cancel_scope.cancel()
+
+
+async def _warm_up(store: Store) -> None:
+    """Starts a process now, so that the first request does not wait for its imports."""
+    with suppress(WatchwordError):
+        await pool.in_process(describe, Caller(store, app_id=0), Recipe())

@@ -1,7 +1,6 @@
 """Running uvicorn, on a port that is known to be ours."""
 
 import contextlib
-import multiprocessing
 import os
 import signal
 import socket
@@ -51,9 +50,7 @@ def run(listener: socket.socket, workers: int) -> None:
 
 def create_childs_app() -> ASGIApp:
     """For one of several server processes, which uvicorn would leave running without its parent."""
-    parent = multiprocessing.parent_process()
-    assert parent and parent.pid
-    orphans.end_with(parent.pid, signal.SIGTERM)
+    orphans.end_with_parent(signal.SIGTERM)
 
     from app.api.server import create_app
 

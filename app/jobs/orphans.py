@@ -1,16 +1,17 @@
 """No process of ours outlives the one that started it, even if that one is killed outright."""
 
+import multiprocessing
 import os
 import threading
-import time
 
 
-def end_with(parent_pid: int, signal_number: int) -> None:
-    """Sends this process the signal within a moment of its parent's death."""
+def end_with_parent(signal_number: int) -> None:
+    """Sends this process, which `multiprocessing` started, the signal when its parent dies."""
+    parent = multiprocessing.parent_process()
+    assert parent
 
     def watch() -> None:
-        while os.getppid() == parent_pid:
-            time.sleep(0.25)
+        parent.join()
         os.kill(os.getpid(), signal_number)
 
     threading.Thread(target=watch, daemon=True).start()

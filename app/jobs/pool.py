@@ -1,95 +1,73 @@
-"""A pool of low-priority processes, so that no large piece of work can hold up a login."""
+"""A pool of low-priority processes, so that no large piece of work can hold up a login.
 
+Each process is a Pebble pool of one. So they start only when needed, the one whose caches are
+warmest is used first, and one that dies or sends megabytes holds up no other.
+"""
+
+import asyncio
+import gc
+import multiprocessing
 import os
-import pickle
 import signal
 import traceback
+from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from functools import cache, partial
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar, TypeVarTuple
 
 import anyio
-from anyio import to_process
+from anyio import to_thread
+from pebble import ProcessExpired, ProcessPool
 from pydantic import TypeAdapter
 
-from app.errors import Invalid, TooFrequent, Unavailable, WatchwordError
+from app import logs
+from app.errors import Unavailable
 from app.jobs import orphans
-from app.jobs.shares import Shares
-from app.passwords import Recipe
-from app.services import passwords
-from app.services.caller import Caller
-from app.store import Store
+from app.settings import Settings
 from app.validation import Unread
-
-DEADLINE_S = 60
-MAX_WAITING = 100
-"""For each app, in each lane."""
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+# Imported once, by the process from which the others are forked.
+_PRELOADED = [
+    "app.cli",
+    "app.jobs.pool",
+    "app.services.estimates",
+    "app.services.passwords",
+    "app.services.typists.enrollments",
+]
+_FORKS = multiprocessing.get_context("forkserver")
+_all: set[ProcessPool] = set()
+_idle = deque[ProcessPool]()
 
-class Lane:
-    """A part of the pool, which apps share. Work in one lane never waits for work in another."""
 
-    def __init__(self, processes: int, grace_s: float = 0) -> None:
-        self.grace_s = grace_s
-        """How long running work goes on after its caller has gone."""
-        self._shares = Shares(processes)
-        self._waiting: dict[int, list[anyio.Event]] = {}
-
-    @asynccontextmanager
-    async def turn(self, app_id: int) -> AsyncIterator[None]:
-        """Waits until the app may use a process, and ends the work at the deadline."""
-        if len(self._waiting.get(app_id, ())) >= MAX_WAITING:
-            raise TooFrequent(f"This app has {MAX_WAITING} requests waiting. Try again shortly.")
-        self._waiting.setdefault(app_id, []).append(called := anyio.Event())
-        try:
-            self._call_next()
-            await called.wait()
-            with anyio.move_on_after(DEADLINE_S) as work:
-                yield
-        finally:
-            if called.is_set():
-                self._shares.release(app_id)
-                self._call_next()
-            else:
-                self._leave(app_id, called)
-        if work.cancelled_caught:
-            raise Invalid(f"The work took over {DEADLINE_S} s. Ask for less, or for less at once.")
-
-    def _call_next(self) -> None:
-        while (app_id := self._shares.grant(self._waiting)) is not None:
-            called = self._waiting[app_id][0]
-            self._leave(app_id, called)
-            called.set()
-
-    def _leave(self, app_id: int, called: anyio.Event) -> None:
-        self._waiting[app_id].remove(called)
-        if not self._waiting[app_id]:
-            del self._waiting[app_id]
+@asynccontextmanager
+async def running() -> AsyncIterator[None]:
+    """Ends the pool's processes on exit."""
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or an `app` in the current folder would be imported.
+    _FORKS.set_forkserver_preload(_PRELOADED)
+    try:
+        yield
+    finally:
+        _idle.clear()
+        await asyncio.gather(*map(_end, list(_all)))
 
 
 async def in_process(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """Cancelling the caller kills the process. An `Unread` argument arrives as what it holds."""
-    # The caller's `Shares` is the limit.
-    run = partial(to_process.run_sync, cancellable=True, limiter=anyio.CapacityLimiter(1))
+    process = await _take()
+    work = asyncio.wrap_future(process.schedule(_call, (function, arguments)))
     try:
-        # If starting could be cancelled, impatient callers would kill every process before it was
-        # of use. The process that was used last is the next to be given work.
-        with anyio.move_on_after(DEADLINE_S, shield=True):
-            await run(_get_ready, os.getpid(), pickle.dumps(function))
-        result: T = await run(_call, os.getpid(), function, arguments)
-    except anyio.BrokenWorkerProcess:
+        result: T = await work
+    except (ProcessExpired, BrokenProcessPool):
+        await _end(process)
         raise Unavailable("The process doing this work was killed. Try again.") from None
+    finally:
+        if process in _all:  # Last in line if Pebble has yet to kill and replace it.
+            _idle.insert(0 if work.cancelled() else len(_idle), process)
     return result
-
-
-async def warm_up(store: Store) -> None:
-    """Starts a process now, so that the first request does not wait for its imports."""
-    with suppress(WatchwordError):
-        await in_process(passwords.describe, Caller(store, app_id=0), Recipe())
 
 
 def as_json(function: Callable[..., object], unset: bool, *arguments: Any) -> bytes:
@@ -98,23 +76,35 @@ def as_json(function: Callable[..., object], unset: bool, *arguments: Any) -> by
     return encoder.dump_json(function(*arguments), by_alias=True, exclude_unset=not unset)
 
 
-def _get_ready(parent_pid: int, function: bytes) -> None:
-    """Imports the function's module, once that can no longer take a core from logins."""
-    _settle_in(parent_pid)
-    pickle.loads(function)
+async def _take() -> ProcessPool:
+    while _idle:
+        if (process := _idle.pop()).active:
+            return process
+        await _end(process)
+    _all.add(process := ProcessPool(1, initializer=_settle_in, context=_FORKS))
+    with anyio.CancelScope(shield=True):
+        await to_thread.run_sync(getattr, process, "active")  # Asking starts it.
+    return process
 
 
-def _call(parent_pid: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-    _settle_in(parent_pid)
+async def _end(process: ProcessPool) -> None:
+    _all.discard(process)
+    process.stop()
+    await asyncio.to_thread(process.join)
+
+
+def _settle_in() -> None:
+    os.nice(10)
+    gc.freeze()  # Or the collector would copy every page that it shares with the others.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Pebble's handler would wait for numpy.
+    orphans.end_with_parent(signal.SIGKILL)
+    logs.configure(Settings().log_level)
+
+
+def _call(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
     try:
         return function(*(each.read() if isinstance(each, Unread) else each for each in arguments))
     except Exception as error:
-        # A traceback does not survive the trip back, and an attribute does.
+        # Pebble passes the traceback on as text with the message in it, which logs must not hold.
         vars(error)["remote_frames"] = traceback.format_tb(error.__traceback__)
         raise
-
-
-@cache
-def _settle_in(parent_pid: int) -> None:
-    orphans.end_with(parent_pid, signal.SIGKILL)
-    os.nice(10)

@@ -7,6 +7,7 @@ import anyio
 import structlog
 from anyio import to_thread
 
+from app.jobs import pool
 from app.jobs.chores import enforce_retention, failing, repeat
 from app.jobs.runner import run_estimate
 from app.jobs.shares import Shares
@@ -52,7 +53,7 @@ async def run_estimates(store: Store, heartbeat_file: Path | None = None) -> Non
 
 async def work(store: Store, heartbeat_file: Path | None) -> None:
     """All that `watchword worker` does, until SIGINT or SIGTERM."""
-    async with anyio.create_task_group() as tasks:
+    async with pool.running(), anyio.create_task_group() as tasks:
         tasks.start_soon(enforce_retention, store)
         tasks.start_soon(run_estimates, store, heartbeat_file)
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:

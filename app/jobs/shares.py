@@ -2,7 +2,16 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+
+import anyio
+
+from app.errors import Invalid, TooFrequent
+
+DEADLINE_S = 60
+MAX_WAITING = 100
+"""For each app, in each lane."""
 
 
 class Shares:
@@ -32,3 +41,44 @@ class Shares:
 
     def release(self, app: int) -> None:
         self._held -= Counter([app])
+
+
+class Lane:
+    """A part of the pool, which apps share. Work in one lane never waits for work in another."""
+
+    def __init__(self, processes: int, grace_s: float = 0) -> None:
+        self.grace_s = grace_s
+        """How long running work goes on after its caller has gone."""
+        self._shares = Shares(processes)
+        self._waiting: dict[int, list[anyio.Event]] = {}
+
+    @asynccontextmanager
+    async def turn(self, app_id: int) -> AsyncIterator[None]:
+        """Waits until the app may use a process, and ends the work at the deadline."""
+        if len(self._waiting.get(app_id, ())) >= MAX_WAITING:
+            raise TooFrequent(f"This app has {MAX_WAITING} requests waiting. Try again shortly.")
+        self._waiting.setdefault(app_id, []).append(called := anyio.Event())
+        try:
+            self._call_next()
+            await called.wait()
+            with anyio.move_on_after(DEADLINE_S) as work:
+                yield
+        finally:
+            if called.is_set():
+                self._shares.release(app_id)
+                self._call_next()
+            else:
+                self._leave(app_id, called)
+        if work.cancelled_caught:
+            raise Invalid(f"The work took over {DEADLINE_S} s. Ask for less, or for less at once.")
+
+    def _call_next(self) -> None:
+        while (app_id := self._shares.grant(self._waiting)) is not None:
+            called = self._waiting[app_id][0]
+            self._leave(app_id, called)
+            called.set()
+
+    def _leave(self, app_id: int, called: anyio.Event) -> None:
+        self._waiting[app_id].remove(called)
+        if not self._waiting[app_id]:
+            del self._waiting[app_id]

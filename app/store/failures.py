@@ -7,6 +7,8 @@ from sqlalchemy import exc
 
 from app.errors import Unavailable
 
+_LOCKED = "Another request has locked this data in the database. Try again shortly."
+
 
 class DatabaseFailure(Unavailable):
     """The database did not do what was asked, through no fault of the request or of this code."""
@@ -28,8 +30,8 @@ class DatabaseDown(DatabaseFailure):
 class Busy(DatabaseFailure):
     """Another transaction holds what this one needs. Nothing was changed."""
 
-    def __init__(self) -> None:
-        super().__init__("Another request has locked this data in the database. Try again shortly.")
+    def __init__(self, message: str = _LOCKED) -> None:
+        super().__init__(message)
 
 
 class CannotStore(DatabaseFailure):

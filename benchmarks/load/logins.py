@@ -64,7 +64,7 @@ class Users:
 
     def memory(self):
         server = psutil.Process(self.server.popen.pid)
-        return [each.memory_info().rss >> 20 for each in (server, *server.children())]
+        return [each.memory_info().rss >> 20 for each in (server, *server.children(recursive=True))]
 
 
 def fresh_login(user):

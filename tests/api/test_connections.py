@@ -54,6 +54,31 @@ def test_endless_headers_are_refused(embedded_server):
     assert until_closed(connection).startswith(b"HTTP/1.1 431")
 
 
+@pytest.mark.parametrize("sent", [b"nonsense\r\n\r\n", b"CONNECT localhost:1 HTTP/1.1\r\n\r\n"])
+def test_what_is_not_a_request_for_us_is_a_400(embedded_server, sent):
+    assert until_closed(connect(embedded_server.port, sent)).startswith(b"HTTP/1.1 400")
+
+
+@pytest.mark.parametrize("protocol", ["h2c", "websocket"])
+@pytest.mark.parametrize("piece", [1, 7, 10_000])
+def test_an_offer_to_upgrade_loses_no_body_and_no_later_request(embedded_server, protocol, piece):
+    head = (
+        f"POST /v1/passwords HTTP/1.1\r\nAuthorization: Bearer {embedded_server.new_key()}\r\n"
+        f"Upgrade: {protocol}\r\nContent-Type: application/json\r\nAccept: text/plain\r\n"
+    )
+    body = '{"pipeline": [{"type": "constant", "value": "otter"}]}'
+    sent = (
+        f"{head}Connection: Upgrade\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        f"{head}Connection: Upgrade, close\r\nTransfer-Encoding: chunked\r\n\r\n"
+        f"{len(body):x}\r\n{body}\r\n0\r\n\r\n"
+    ).encode()
+    connection = connect(embedded_server.port)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for start in range(0, len(sent), piece):
+        connection.sendall(sent[start : start + piece])
+    assert until_closed(connection).count(b"\r\n\r\notter\n") == 2
+
+
 async def stand_in(scope, receive, send):
     while (await receive()).get("more_body"):
         pass

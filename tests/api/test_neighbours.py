@@ -130,7 +130,7 @@ def test_work_whose_caller_has_gone_is_killed(api, embedded_server):
     body = json.dumps(slow | {"passwords": passwords}).encode()
     server = psutil.Process(embedded_server.popen.pid)
     with begin(api, "/v1/probabilities", len(body), body):
-        working = wait_for(lambda: [each for each in server.children() if is_busy(each)])
+        working = wait_for(lambda: list(filter(is_busy, server.children(recursive=True))))
     wait_for(lambda: not all(each.is_running() for each in working), 30)
 
 

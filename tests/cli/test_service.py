@@ -100,11 +100,12 @@ def test_the_greeting_does_not_go_through_a_proxy(embedded_site, monkeypatch):
 
 
 def test_a_server_and_a_worker_stop_cleanly_when_asked(postgres_site, monkeypatch):
-    monkeypatch.setattr(Process, "forking", False)  # anyio shuts down only its own processes.
+    monkeypatch.setattr(Process, "forking", False)
+    (postgres_site.folder / "app.py").write_text("raise SystemExit('a stranger was imported')")
     worker, server = postgres_site.work(), postgres_site.serve()
     with server.client() as api:
         ended(api, start_estimate(api, {"pipeline": DIGITS}))
     for process in (worker, server):
         process.popen.terminate()
         assert process.popen.wait(60) in (0, -signal.SIGTERM)
-        assert '"level": "error"' not in process.output
+        assert not re.search("error|stranger|leaked|Traceback", process.output)

@@ -1,4 +1,6 @@
 import os
+import pickle
+import signal
 import time
 from collections import Counter
 
@@ -8,9 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.errors import Invalid, TooFrequent
+from app.errors import Invalid, TooFrequent, Unavailable
 from app.jobs import pool
-from app.jobs.shares import Shares
+from app.jobs.shares import MAX_WAITING, Lane, Shares
+from app.store.failures import Busy, DatabaseDown
 
 
 def fill(shares, app):
@@ -46,14 +49,14 @@ def test_no_app_ever_holds_over_half_of_the_slots(slots, events):
 
 def test_an_apps_full_queue_refuses_only_that_app_and_empties_when_its_callers_leave():
     async def check():
-        lane = pool.Lane(2)
+        lane = Lane(2)
 
         async def use(app, seconds=0):
             async with lane.turn(app):
                 await anyio.sleep(seconds)
 
         async with anyio.create_task_group() as callers:
-            for _ in range(1 + pool.MAX_WAITING):
+            for _ in range(1 + MAX_WAITING):
                 callers.start_soon(use, 1, 3600)
             await anyio.wait_all_tasks_blocked()
             with pytest.raises(TooFrequent):
@@ -70,20 +73,41 @@ def test_an_apps_full_queue_refuses_only_that_app_and_empties_when_its_callers_l
 
 def test_work_past_the_deadline_is_killed_and_refused(monkeypatch):
     async def sleep():
-        async with pool.Lane(1).turn(app_id=1):
+        async with pool.running(), Lane(1).turn(app_id=1):
             await pool.in_process(time.sleep, 3600)
 
-    monkeypatch.setattr(pool, "DEADLINE_S", 0.1)
+    monkeypatch.setattr("app.jobs.shares.DEADLINE_S", 0.1)
     with pytest.raises(Invalid, match="took over"):
         anyio.run(sleep)
 
 
-def test_a_caller_who_gives_up_at_once_leaves_a_started_process_behind():
+def test_the_warmest_process_is_used_again_and_a_cancelled_one_is_killed():
     async def check():
-        before = set(psutil.Process().children())
-        with anyio.move_on_after(0.01):
-            await pool.in_process(time.sleep, 3600)
-        started = {child.pid for child in set(psutil.Process().children()) - before}
-        assert await pool.in_process(os.getpid) in started
+        async with pool.running():
+            first = await pool.in_process(os.getpid)
+            assert await pool.in_process(os.getpid) == first
+            assert await pool.in_process(os.nice, 0) == min(os.nice(0) + 10, 19)
+            with anyio.move_on_after(0.2):
+                await pool.in_process(time.sleep, 3600)
+            assert await pool.in_process(os.getpid) != first
+            assert not psutil.pid_exists(first)
 
     anyio.run(check)
+
+
+def test_the_pool_outlives_processes_that_are_killed_at_work_or_idle():
+    async def check():
+        async with pool.running():
+            with pytest.raises(Unavailable, match="killed"):
+                await pool.in_process(signal.raise_signal, signal.SIGKILL)
+            os.kill(await pool.in_process(os.getpid), signal.SIGKILL)
+            await anyio.sleep(0.5)
+            assert await pool.in_process(abs, -1) == 1
+
+    anyio.run(check)
+
+
+@pytest.mark.parametrize("error", [Busy(), DatabaseDown(), TooFrequent("Wait.", 7)])
+def test_errors_come_back_from_another_process_whole(error):
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))

@@ -11,8 +11,6 @@ import subprocess
 import sys
 import time
 
-from tests.support.spares import keep_spares
-
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload([__name__, "tests.support.preloaded"])
 
@@ -66,6 +64,4 @@ def _become(arguments, environment, folder, out, errors):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
     sys.stdin = os.fdopen(0)  # multiprocessing moved it, and uvicorn passes it on.
     sys.argv = arguments
-    if arguments[1] in ("serve", "worker"):
-        keep_spares()
     runpy.run_path(arguments[0], run_name="__main__")

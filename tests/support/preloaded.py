@@ -2,13 +2,16 @@
 
 import importlib
 
+import anyio
+
 from app.api import server
-from app.passwords.sources.builtin import builtin_wordlists
 from app.settings import Settings
 
-for module in ("alembic.command", "app.cli", "app.cli.serving", "app.strength.plot", "psycopg"):
+for module in ("alembic.command", "app.cli", "app.cli.serving", "psycopg"):
     importlib.import_module(module)
-builtin_wordlists()
+
+# Most tests' servers never use the pool, so it starts with their first request for it.
+server._warm_up = lambda store: anyio.sleep(0)
 
 _create_app, _built, _root_path = server.create_app, server.create_app(), Settings().root_path
 server.create_app = lambda: _built if Settings().root_path == _root_path else _create_app()

@@ -120,11 +120,14 @@ class Site:
         if database_url:
             self.settings |= {"database_url": database_url, "secret_key": uuid.uuid4().hex}
         self.store = Store(Settings(**{"database_url": None, "secret_key": None} | self.settings))
-        self.store.migrate()
+        self.migrate()
         if self.shared_cache:
             self.store.settings.home.mkdir(mode=0o700, exist_ok=True)
             with contextlib.suppress(FileExistsError):
                 self.store.settings.cache_dir.symlink_to(self.shared_cache)
+
+    def migrate(self):
+        self.store.migrate()
 
     def environment(self, **settings):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("WATCHWORD_")}
