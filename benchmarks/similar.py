@@ -43,7 +43,10 @@ def time_ranking(profiles, users):
         with site.store.writing() as connection:
             for number in range(users):
                 rows = UserRows(caller, connection, caller.subject(str(number)))
-                typist, samples = rows.lock_or_create(str(number)), profiles[number % len(profiles)]
+                (typist, _), samples = (
+                    rows.lock_or_create(str(number)),
+                    profiles[number % len(profiles)],
+                )
                 profile = typist.profiles["password", "keyboard"] = Profile.empty(samples.shape[2])
                 profile.add(samples, time.time())
                 rows.save(typist, profiles_changed=True)

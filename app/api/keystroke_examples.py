@@ -37,13 +37,11 @@ VERIFICATIONS: dict[str, dict[str, Any]] = {
     },
     "on_a_new_device": {"sample": _OWNER_AGAIN, "context": {"device_id": "7e5f8a6c4d21"}},
 }
-POLICIES: dict[str, dict[str, Any]] = {
-    "enforce": {"mode": "enforce"},
-    "watch_only": {"mode": "shadow"},
-    "stricter_with_spot_checks": {
-        "mode": "enforce",
-        "false_accept_rate": 0.01,
-        "spot_check_rate": 0.05,
-    },
+CHALLENGES: dict[str, dict[str, Any]] = {
+    "a_sentence": {"context": _CONTEXT},
+    "in_german": {"language": "de", "context": _CONTEXT},
+    "your_own_text": {"text": "the heron stood still in the shallow water", "context": _CONTEXT},
 }
+# An example runs against the app's real policy, so it changes nothing.
+POLICIES: dict[str, dict[str, Any]] = {"no_change": {}}
 COMPARISON = {"enrollment": _ENROLLED, "probes": [_OWNER, _STRANGER]}

@@ -26,6 +26,7 @@ from app.keystrokes.password.model import Model
 from app.passwords import Recipe
 from app.services.caller import Caller
 from app.services.passwords import describe
+from app.services.typists.models import Models
 from app.settings import Settings
 from app.store import Store
 
@@ -100,7 +101,7 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     logs.configure(settings.log_level)
     store, for_chores = Store(settings, PATIENCE_S), Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-    model = Model.load(settings.model)
+    models = Models(Model.load(settings.model), None)  # type: ignore[arg-type]
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.
     gc.freeze()
     async with pool.running(), anyio.create_task_group() as background:
@@ -108,7 +109,7 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         background.start_soon(enforce_retention, for_chores)
         if settings.embedded:
             background.start_soon(queue.run_estimates, for_chores)
-        yield {"store": store, "model": model, "gate": Gate(store)}
+        yield {"store": store, "models": models, "gate": Gate(store)}
         background.cancel_scope.cancel()
 
 

@@ -15,9 +15,12 @@ Reason = Literal[
     "locked",
     "replayed",
     "synthetic",
+    "declined",
 ]
 # Why the policy asks for another factor whatever the score.
 StepUpReason = Literal["unknown_device", "factor_due", "shadow", "spot_check"]
+# With `device_only`, a login that was not typed is accepted for its device alone.
+AnyReason = Literal[Reason, StepUpReason, "device_only"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Verdict:
     """A `Reason` says why there is no score, and a `StepUpReason` why a pass did not accept."""
 
     decision: Decision
-    reason: Reason | StepUpReason | None = None
+    reason: AnyReason | None = None
     posterior: float | None = None
     log_likelihood_ratio: float | None = None
     others_as_high: float | None = None

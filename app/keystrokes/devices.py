@@ -2,17 +2,29 @@
 
 from dataclasses import dataclass, field
 
+from app.keystrokes.revocations import Ground
 from app.keystrokes.runs import Run
 
 MAX_DEVICES = 50
+# One pasted password does not make a password manager of someone who has typed there before.
+REMEMBERED_LOGINS = 2
 
 
 @dataclass
 class Device:
-    """`confirmed_at` is when it last passed another factor, in seconds since 1970."""
+    """`confirmed_at` is when it last passed another factor, in seconds since 1970.
+
+    `typed` says, for its latest confirmed logins, whether the password was typed.
+    """
 
     confirmed_at: float
     run: Run = field(default_factory=Run)
+    name: str | None = None
+    typed: list[bool] = field(default_factory=list)
+
+    @property
+    def autofills(self) -> bool:
+        return bool(self.typed) and not any(self.typed)
 
 
 @dataclass
@@ -29,13 +41,17 @@ class Devices:
     def find(self, device_id: str | None) -> Device | None:
         return None if device_id is None else self.known.get(device_id)
 
-    def is_unknown(self, device_id: str | None) -> bool:
-        """A missing id is neither known nor unknown, until the user has had a known device."""
-        return self.ever_any if device_id is None else device_id not in self.known
+    def is_unknown(self, device_id: str | None, *, expected: bool) -> bool:
+        """A missing id is neither known nor unknown, unless one is `expected` or was ever known."""
+        return (expected or self.ever_any) if device_id is None else device_id not in self.known
 
     def run_of(self, device_id: str | None) -> Run:
         device = self.find(device_id)
         return device.run if device else self.others
+
+    def run_ground(self, device_id: str | None) -> Ground:
+        """What a lock or a failed factor on this device revokes."""
+        return Ground("run", device_id if device_id in self.known else None)
 
     def runs(self) -> list[Run]:
         return [self.others, *(device.run for device in self.known.values())]
@@ -44,21 +60,31 @@ class Devices:
         """When the last of the locks ends."""
         return max((run.lock_ends for run in self.runs() if run.locked_until(now)), default=None)
 
-    def confirm(self, device_id: str, now: float) -> None:
-        device = self.known.pop(device_id, None) or Device(now)
-        device.confirmed_at = now
-        self.known = dict([*self.known.items(), (device_id, device)][-MAX_DEVICES:])
-        self.ever_any = True
+    def confirm(
+        self, device_id: str, now: float, name: str | None = None, typed: bool | None = None
+    ) -> None:
+        """A device that becomes known keeps what stands against it. `typed` is of its password."""
+        device = self.known.pop(device_id, None) or Device(now, self.others.part_of(device_id))
+        device.confirmed_at, device.name = now, name or device.name
+        if typed is not None:
+            device.typed = [*device.typed, typed][-REMEMBERED_LOGINS:]
+        self.known[device_id], self.ever_any = device, True
+        if len(self.known) > MAX_DEVICES:
+            self.forget(next(iter(self.known)))
 
-    def note_outcome(self, genuine: bool, device_id: str | None, now: float) -> None:
-        """Passing the factor frees the owner, and nobody else who was trying."""
-        run = self.run_of(device_id)
-        run.factor_failed = not genuine
-        if not genuine:
-            return
-        if device_id is None or device_id in self.known:
-            run.end()
+    def forget(self, device_id: str) -> None:
+        """Its rejects, lock and failed factor go with it to the shared run."""
+        if device := self.known.pop(device_id, None):
+            self.others.take_over(device.run, device_id)
+
+    def end_run(self, device_id: str | None) -> None:
+        """The owner is on this device. That frees nobody else who was trying."""
+        if device := self.find(device_id):
+            device.run.end()
         else:
-            run.excuse(device_id)
-        if device_id is not None:
-            self.confirm(device_id, now)
+            self.others.excuse(device_id)
+
+    def pass_factor(self, device_id: str | None) -> None:
+        self.end_run(device_id)
+        for run in (self.run_of(device_id), self.others):
+            run.pass_factor(device_id)

@@ -67,8 +67,8 @@ class Evidence:
 
 
 class Scorer(Protocol):
-    def score(self, enrolled: Timings, probes: Timings, input: Input) -> Scores:
-        """The log likelihood ratio of each probe on its own."""
+    def weigh_probes(self, enrolled: Timings, probes: Timings, input: Input) -> list[Evidence]:
+        """The evidence of each probe on its own."""
 
     def weigh(self, fields: Sequence[Field]) -> Evidence:
         """The joint evidence of one login's fields, of which there is at least one."""

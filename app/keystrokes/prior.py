@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from app.keystrokes.decision import expit, logit
-from app.keystrokes.devices import Devices
+from app.keystrokes.runs import Run
 
 DEFAULT_PRIOR = 0.6
 DEFAULT_THRESHOLD = 0.5
@@ -31,20 +31,18 @@ class Factor:
 
 @dataclass
 class Standing:
-    """One user's stored values, and what outcomes have added to the prior."""
+    """One user's stored values."""
 
     prior: float = DEFAULT_PRIOR
     threshold: float = DEFAULT_THRESHOLD
-    trust_log_odds: float = 0.0
 
     def prior_for(
-        self, devices: Devices, device_id: str | None, now: float
+        self, run: Run, device_id: str | None, *, unknown: bool, now: float
     ) -> tuple[float, list[Factor]]:
-        """The prior for an attempt from this device, and each move from the stored value."""
+        """The prior for an attempt of this run, and each move from the stored value."""
         ceiling = max(self.prior, HIGHEST_EARNED_PRIOR)
-        trust = min(self.trust_log_odds, logit(ceiling) - logit(self.prior))
-        unknown = devices.is_unknown(device_id)
-        rejects = sum(now - reject.at < RECENT_S for reject in devices.run_of(device_id).rejects)
+        trust = min(run.trust_log_odds, logit(ceiling) - logit(self.prior))
+        rejects = sum(now - reject.at < RECENT_S for reject in run.rejects)
         moves = [
             # The owner's good record must not help whoever turns up on another device.
             Factor("confirmed_outcomes", min(trust, 0.0) if unknown else trust),
@@ -57,10 +55,11 @@ class Standing:
         moved = expit(logit(self.prior) + sum(factor.log_odds for factor in factors))
         return min(moved, ceiling), factors
 
-    def note_outcome(self, genuine: bool) -> None:
-        """Learns what another factor showed. One impostor undoes all the trust earned so far."""
-        lowest, highest = TRUST_RANGE
-        if genuine:
-            self.trust_log_odds = min(self.trust_log_odds + EACH_GENUINE, highest)
-        else:
-            self.trust_log_odds = max(min(self.trust_log_odds, 0.0) + EACH_IMPOSTOR, lowest)
+
+def learn_outcome(run: Run, *, genuine: bool) -> None:
+    """One impostor undoes all the trust that this run has earned, and costs no other run."""
+    lowest, highest = TRUST_RANGE
+    if genuine:
+        run.trust_log_odds = min(run.trust_log_odds + EACH_GENUINE, highest)
+    else:
+        run.trust_log_odds = max(min(run.trust_log_odds, 0.0) + EACH_IMPOSTOR, lowest)

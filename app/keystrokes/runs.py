@@ -9,6 +9,7 @@ LOCK_GROWTH = 3
 LONGEST_LOCK_S = 24 * 3600
 # By this many the lock is at its longest, and no evidence of ordinary strength accepts.
 MAX_COUNTED_REJECTS = 12
+MAX_FAILED_DEVICES = 12
 
 
 class Reject(NamedTuple):
@@ -20,12 +21,14 @@ class Reject(NamedTuple):
 class Run:
     """Each known device has one, and all other attempts share one more.
 
-    `factor_failed` lasts from a failed factor until one is passed.
+    `failed_on` names each device that failed the factor and has not passed it since.
+    `trust_log_odds` is what this run's outcomes add to the prior.
     """
 
     rejects: list[Reject] = field(default_factory=list)
     lock_ends: float = 0.0
-    factor_failed: bool = False
+    failed_on: list[str | None] = field(default_factory=list)
+    trust_log_odds: float = 0.0
 
     def locked_until(self, now: float) -> float | None:
         return self.lock_ends if now < self.lock_ends else None
@@ -39,8 +42,32 @@ class Run:
     def end(self) -> None:
         self.rejects, self.lock_ends = [], 0.0
 
-    def excuse(self, device_id: str) -> None:
+    def excuse(self, device_id: str | None) -> None:
         """Takes out the rejects of a device that proved to be the owner's. A thief's stay."""
         self.rejects = [reject for reject in self.rejects if reject.device_id != device_id]
         if len(self.rejects) < REJECTS_TO_LOCK:
             self.lock_ends = 0.0
+
+    def fail_factor(self, device_id: str | None) -> None:
+        self.failed_on = list(dict.fromkeys([*self.failed_on, device_id]))[-MAX_FAILED_DEVICES:]
+
+    def pass_factor(self, device_id: str | None) -> None:
+        self.failed_on = [each for each in self.failed_on if each != device_id]
+
+    def part_of(self, device_id: str) -> "Run":
+        """What one device did in the shared run. It has the lock if it began it."""
+        locked = bool(self.rejects) and self.rejects[-1].device_id == device_id
+        return Run(
+            rejects=[reject for reject in self.rejects if reject.device_id == device_id],
+            lock_ends=self.lock_ends if locked else 0.0,
+            failed_on=[each for each in self.failed_on if each == device_id],
+        )
+
+    def take_over(self, run: "Run", device_id: str) -> None:
+        """Adds what stands against a device that now shares this run."""
+        rejects = {*self.rejects, *(Reject(reject.at, device_id) for reject in run.rejects)}
+        in_order = sorted(rejects, key=lambda reject: reject.at)
+        self.rejects = in_order[-MAX_COUNTED_REJECTS:]
+        self.lock_ends = max(self.lock_ends, run.lock_ends)
+        if run.failed_on:
+            self.fail_factor(device_id)

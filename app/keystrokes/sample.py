@@ -70,9 +70,13 @@ def timings_of(sample: Sample) -> Timings:
 
 def sample_of(timings: Timings, input: Input) -> Sample:
     """The inverse of `timings_of`: a sample that starts at 0, with no time spent in its gaps."""
+    return Sample(input=input, keys=keys_of(timings))
+
+
+def keys_of(timings: Timings) -> list[Key]:
     keys, down = [], 0.0
     for index, (hold, interval) in enumerate(timings.T.tolist()):
         down += 0.0 if math.isnan(interval) else interval
         up = None if math.isnan(hold) else round(down + hold, 3)
         keys.append(Key(down=round(down, 3), up=up, gap=index > 0 and math.isnan(interval)))
-    return Sample(input=input, keys=keys)
+    return keys

@@ -32,9 +32,13 @@ REPLAY_WORST_MS = 12.0
 LONGEST_COMPARED_MS = 4_000.0
 
 
+def was_typed(sample: Sample) -> bool:
+    return bool(sample.keys) and not sample.flags
+
+
 def unusable(sample: Sample) -> Unusable | None:
     """Why the sample holds no evidence about its typist, or None if it holds some."""
-    if sample.flags or not sample.keys:
+    if not was_typed(sample):
         return "not_typed"
     holds, intervals = _known_durations(sample)
     if not _has_enough(len(sample.keys), len(holds), len(intervals)):

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
-from app.errors import Invalid
+from app.errors import Conflict, Invalid
 from app.services.caller import Caller
 from app.store.packing import padded
 from app.store.tables import replies
@@ -18,8 +18,12 @@ KEPT_S = 24 * 3600
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _THIS = (replies.c.app_id == bindparam("app")) & (replies.c.key_pseudonym == bindparam("key"))
-_READ = select(replies.c.reply).where(_THIS)
+_READ = select(replies.c.reply, replies.c.created_at).where(_THIS)
 _WRITE = update(replies).where(_THIS)
+_NO_LONGER = (
+    "Idempotency-Key: the first reply no longer holds, since an erasure, a forgotten device or "
+    "profile, a lock or a failed factor came after it. For a login, ask for the factor."
+)
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,30 @@ class Retry:
     request_digest: bytes
 
 
+@dataclass(frozen=True)
+class About(Generic[Reply]):
+    """The user whom a request is about, and when it arrived.
+
+    `holds` takes a first reply and when its request arrived, and says if no revocation came since.
+    """
+
+    subject: str | None
+    now: float
+    holds: Callable[[Reply, float], bool]
+
+
 def once(
     caller: Caller,
     connection: Connection,
     retry: Retry | None,
     reply_type: type[Reply],
     work: Callable[[], Reply],
-    subject: str | None = None,
+    about: About[Reply] | None = None,
 ) -> Reply:
     """Runs `work` and keeps its reply in the same transaction, unless `retry` has one already.
 
-    Call it before taking any lock. `subject` is the user whom the reply is about. Raises
-    `Invalid` if the key came with another request.
+    Call it before taking any lock. Raises `Invalid` if the key came with another request, and
+    `Conflict` if the first reply no longer holds.
     """
     if retry is None:
         return work()
@@ -49,13 +65,20 @@ def once(
     this, row = {"app": caller.app_id, "key": key}, f"reply/{key}"
     # A twin request still in flight holds this row, so the insert waits for its outcome.
     claim = caller.store.insert(replies).on_conflict_do_nothing().returning(replies.c.app_id)
-    values = {"app_id": caller.app_id, "key_pseudonym": key, "subject": subject}
-    while not connection.scalar(claim, values | {"created_at": time.time()}):
-        if stored := connection.scalar(_READ, this):  # Else it expired just now: claim it again.
-            first = caller.open(stored, row)
-            if not first.startswith(retry.request_digest):
-                raise Invalid("Idempotency-Key: this key was already used with another request.")
-            return reply_type.model_validate_json(first.removeprefix(retry.request_digest))
+    subject, now = (about.subject, about.now) if about else (None, time.time())
+    values = {"app_id": caller.app_id, "key_pseudonym": key, "subject": subject, "created_at": now}
+    while not connection.scalar(claim, values):
+        if not (kept := connection.execute(_READ, this).first()):
+            continue  # It expired just now: claim it again.
+        if kept.reply is None:
+            raise Conflict(_NO_LONGER)
+        plain = caller.open(kept.reply, row)
+        if not plain.startswith(retry.request_digest):
+            raise Invalid("Idempotency-Key: this key was already used with another request.")
+        first = reply_type.model_validate_json(plain.removeprefix(retry.request_digest))
+        if about and not about.holds(first, kept.created_at):
+            raise Conflict(_NO_LONGER)
+        return first
     reply = work()
     # The request's digest is sealed too, as it could confirm a guess at the timings.
     sealed = caller.seal(retry.request_digest + padded(reply.model_dump_json().encode()), row)
@@ -64,7 +87,6 @@ def once(
 
 
 def forget(caller: Caller, connection: Connection, subject: str) -> None:
-    """Erases the kept replies about a user."""
-    connection.execute(
-        delete(replies).where(replies.c.app_id == caller.app_id, replies.c.subject == subject)
-    )
+    """Erases the kept replies about a user. Their keys stay used, so no retry brings one back."""
+    theirs = (replies.c.app_id == caller.app_id) & (replies.c.subject == subject)
+    connection.execute(update(replies).where(theirs).values(subject=None, reply=None))

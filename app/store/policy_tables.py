@@ -14,11 +14,9 @@ policies = Table(
     "policies",
     metadata,
     Column("app_id", ForeignKey("apps.id"), primary_key=True),
-    Column("mode", Text, nullable=False),
-    Column("unknown_device", Text, nullable=False),
-    Column("factor_days", Double),
-    Column("false_accept_rate", Double),
-    Column("spot_check_rate", Double, nullable=False),
+    # The fields of `Policy`, as JSON. One that is missing has its default.
+    Column("policy", Text, nullable=False),
+    Column("names_devices", Boolean, nullable=False),
 )
 
 
@@ -43,11 +41,16 @@ decision_counts = _counts(
     Column("input", Text, primary_key=True),
 )
 
-outcome_counts = _counts(
-    "outcome_counts",
-    Column("genuine", Boolean, primary_key=True),
-    # Why the factor was asked whatever the score. Empty if it was not, or there was no score.
-    Column("hold", Text, primary_key=True),
-    # The lowest of the report's rates under which the typing passes, or else 1.
-    Column("passes_from", Double, primary_key=True),
-)
+
+def _outcomes(name: str) -> Table:
+    return _counts(
+        name,
+        Column("genuine", Boolean, primary_key=True),
+        # Why the factor was asked whatever the score. Empty if it was not, or there was no score.
+        Column("step_up", Text, primary_key=True),
+        # The lowest of the report's rates under which the typing passes, or else 1.
+        Column("lowest_passing_rate", Double, primary_key=True),
+    )
+
+
+outcome_counts, challenge_counts = _outcomes("outcome_counts"), _outcomes("challenge_counts")

@@ -14,15 +14,18 @@ from app.keystrokes.attempt import Attempt, Entry, Record
 from app.keystrokes.decision import Verdict
 from app.keystrokes.devices import Device, Devices
 from app.keystrokes.password.features import WINDOW
-from app.keystrokes.password.profile import Profile, Source
+from app.keystrokes.password.profile import Profile
+from app.keystrokes.password.rhythms import Rhythms
 from app.keystrokes.prior import Factor, Standing
-from app.keystrokes.rhythms import Rhythms
+from app.keystrokes.revocations import Ground, Revocations
 from app.keystrokes.runs import Reject, Run
+from app.keystrokes.sources import Source
 from app.keystrokes.typist import Typist
 from app.store.packing import array, pack, unpack
+from app.store.typist_texts import dump_texts, load_texts
 from app.store.typist_upgrades import ATTEMPT_UPGRADES, TYPIST_UPGRADES, Head, Upgrades
 
-FORMAT = 2
+FORMAT = 3
 # A record takes this much beside its labels, so that its size does not show if it was scored.
 _RECORD_BYTES = 256
 
@@ -36,15 +39,16 @@ def dump_typist(user: str, typist: Typist) -> bytes:
             "active_at": typist.active_at,
             "prior": standing.prior,
             "threshold": standing.threshold,
-            "trust_log_odds": standing.trust_log_odds,
             "devices": [
-                (id, device.confirmed_at, _dump_run(device.run))
+                (id, device.confirmed_at, _dump_run(device.run), device.name, device.typed)
                 for id, device in devices.known.items()
             ],
             "other_devices": _dump_run(devices.others),
             "ever_any_device": devices.ever_any,
             "profiles": [(*name, _dump_profile(each)) for name, each in typist.profiles.items()],
             "unscored": typist.rhythms.unscored,
+            "texts": dump_texts(typist.texts),
+            "revocations": [(*ground, at) for ground, at in typist.revocations.latest.items()],
             "history": [_dump_record(record) for record in typist.history],
         }
     )
@@ -52,11 +56,12 @@ def dump_typist(user: str, typist: Typist) -> bytes:
 
 def load_typist(data: bytes) -> tuple[str, Typist]:
     head, arrays = _unpack(data, TYPIST_UPGRADES)
-    standing = Standing(
-        prior=head["prior"], threshold=head["threshold"], trust_log_odds=head["trust_log_odds"]
-    )
+    standing = Standing(prior=head["prior"], threshold=head["threshold"])
     devices = Devices(
-        known={id: Device(confirmed_at=at, run=_load_run(run)) for id, at, run in head["devices"]},
+        known={
+            id: Device(confirmed_at=at, run=_load_run(run), name=name, typed=typed)
+            for id, at, run, name, typed in head["devices"]
+        },
         others=_load_run(head["other_devices"]),
         ever_any=head["ever_any_device"],
     )
@@ -71,6 +76,8 @@ def load_typist(data: bytes) -> tuple[str, Typist]:
         standing=standing,
         devices=devices,
         rhythms=rhythms,
+        texts=load_texts(head["texts"], arrays),
+        revocations=Revocations({Ground(kind, name): at for kind, name, at in head["revocations"]}),
         history=history,
         active_at=head["active_at"],
     )
@@ -81,8 +88,11 @@ def dump_attempt(attempt: Attempt) -> bytes:
     return pack(
         {
             "format": FORMAT,
-            "entries": [(e.phrase, e.input, e.timings, e.reason) for e in attempt.entries],
+            "entries": [(e.phrase, e.input, e.timings, e.reason, e.text) for e in attempt.entries],
             "device_id": attempt.device_id,
+            "device_name": attempt.device_name,
+            "typed": attempt.typed,
+            "compared_with": attempt.compared_with,
             "device_known": attempt.device_known,
             "decision": verdict.decision,
             "reason": verdict.reason,
@@ -92,8 +102,8 @@ def dump_attempt(attempt: Attempt) -> bytes:
             "prior": attempt.prior,
             "prior_factors": [(factor.name, factor.log_odds) for factor in attempt.prior_factors],
             "threshold": attempt.threshold,
-            "hold": attempt.hold,
-            "passes_from": attempt.passes_from,
+            "step_up": attempt.step_up,
+            "lowest_passing_rate": attempt.lowest_passing_rate,
             "learned": attempt.learned,
         }
     )
@@ -103,10 +113,19 @@ def load_attempt(data: bytes) -> Attempt:
     head, arrays = _unpack(data, ATTEMPT_UPGRADES)
     return Attempt(
         entries=[
-            Entry(phrase=phrase, input=input, timings=place and array(place, arrays), reason=reason)
-            for phrase, input, place, reason in head["entries"]
+            Entry(
+                phrase=phrase,
+                input=input,
+                timings=place and array(place, arrays),
+                reason=reason,
+                text=text,
+            )
+            for phrase, input, place, reason, text in head["entries"]
         ],
         device_id=head["device_id"],
+        device_name=head["device_name"],
+        typed=head["typed"],
+        compared_with=head["compared_with"],
         device_known=head["device_known"],
         verdict=Verdict(
             decision=head["decision"],
@@ -118,8 +137,8 @@ def load_attempt(data: bytes) -> Attempt:
         prior=head["prior"],
         prior_factors=[Factor(name=name, log_odds=move) for name, move in head["prior_factors"]],
         threshold=head["threshold"],
-        hold=head["hold"],
-        passes_from=head["passes_from"],
+        step_up=head["step_up"],
+        lowest_passing_rate=head["lowest_passing_rate"],
         learned=head["learned"],
     )
 
@@ -137,7 +156,8 @@ def _dump_run(run: Run) -> Head:
     return {
         "rejects": [(reject.at, reject.device_id) for reject in run.rejects],
         "lock_ends": run.lock_ends,
-        "factor_failed": run.factor_failed,
+        "failed_on": run.failed_on,
+        "trust_log_odds": run.trust_log_odds,
     }
 
 
@@ -145,7 +165,8 @@ def _load_run(run: Head) -> Run:
     return Run(
         rejects=[Reject(at=at, device_id=device_id) for at, device_id in run["rejects"]],
         lock_ends=run["lock_ends"],
-        factor_failed=run["factor_failed"],
+        failed_on=run["failed_on"],
+        trust_log_odds=run["trust_log_odds"],
     )
 
 
@@ -175,22 +196,28 @@ def _load_profile(profile: Head, arrays: bytes) -> Profile:
     )
 
 
-def _dump_record(r: Record) -> tuple[str | None, str, orjson.Fragment]:
+def _dump_record(r: Record) -> tuple[str | None, str | None, str, orjson.Fragment]:
     rest = (
         (r.id, r.created_at, r.device_known, r.input, r.decision, r.reason, r.genuine, r.learned),
         (r.posterior, r.log_likelihood_ratio, r.others_as_high, r.prior, r.threshold),
     )
-    return r.device_id, r.phrase, orjson.Fragment(orjson.dumps(rest).ljust(_RECORD_BYTES))
+    return (
+        r.device_id,
+        r.device_name,
+        r.phrase,
+        orjson.Fragment(orjson.dumps(rest).ljust(_RECORD_BYTES)),
+    )
 
 
 def _load_record(record: list[Any]) -> Record:
-    device_id, phrase, (facts, scores) = record
+    device_id, device_name, phrase, (facts, scores) = record
     id, created_at, device_known, input, decision, reason, genuine, learned = facts
     posterior, log_likelihood_ratio, others_as_high, prior, threshold = scores
     return Record(
         id=id,
         created_at=created_at,
         device_id=device_id,
+        device_name=device_name,
         device_known=device_known,
         phrase=phrase,
         input=input,

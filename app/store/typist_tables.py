@@ -50,3 +50,26 @@ verifications = Table(
     ),
     Index(None, "app_id", "subject"),
 )
+
+# One row for each ready any-text profile. A `template` of NULL has yet to be made.
+templates = Table(
+    "templates",
+    metadata,
+    Column("app_id", Integer, primary_key=True),
+    Column("input", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    sealed("template", nullable=True),
+    ForeignKeyConstraint(
+        ["app_id", "subject"], ["typists.app_id", "typists.subject"], ondelete="CASCADE"
+    ),
+    Index(None, "app_id", "subject"),
+)
+
+# For an hour, so that a request which was already waiting cannot bring the user back.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("app_id", ForeignKey("apps.id"), primary_key=True),
+    Column("pseudonym", Text, primary_key=True),
+    Column("erased_at", Double, nullable=False, index=True),
+)

@@ -66,5 +66,43 @@ def _attempt_from_1(old: Head) -> Head:
     }
 
 
-TYPIST_UPGRADES: Upgrades = {1: _typist_from_1}
-ATTEMPT_UPGRADES: Upgrades = {1: _attempt_from_1}
+def _typist_from_2(old: Head) -> Head:
+    """Format 2 had one trust for the whole user, and did not say when or where a factor failed.
+
+    So every run takes that trust, and a failure counts as of the user's last activity.
+    """
+    revocations = []
+    # Each record begins with its device, and its facts hold `device_known` and `genuine`.
+    failed = [id for id, _, (facts, _) in old["history"] if not facts[2] and facts[6] is False]
+
+    def upgraded(run: Head, device_id: str | None) -> Head:
+        if run["factor_failed"]:
+            revocations.append(("run", device_id, old["active_at"]))
+        elif run["lock_ends"] and run["rejects"]:
+            revocations.append(("run", device_id, run["rejects"][-1][0]))
+        culprit = failed[-1] if device_id is None and failed else device_id
+        failed_on = [culprit] if run["factor_failed"] else []
+        return run | {"failed_on": failed_on, "trust_log_odds": old["trust_log_odds"]}
+
+    return old | {
+        "devices": [(id, at, upgraded(run, id), None, []) for id, at, run in old["devices"]],
+        "other_devices": upgraded(old["other_devices"], None),
+        "revocations": revocations,
+        "texts": None,
+        "history": [(device_id, None, *rest) for device_id, *rest in old["history"]],
+    }
+
+
+def _attempt_from_2(old: Head) -> Head:
+    return old | {
+        "entries": [(*entry, None) for entry in old["entries"]],
+        "typed": old["reason"] != "not_typed",
+        "device_name": None,
+        "step_up": old["hold"],
+        "lowest_passing_rate": old["passes_from"],
+        "compared_with": None,
+    }
+
+
+TYPIST_UPGRADES: Upgrades = {1: _typist_from_1, 2: _typist_from_2}
+ATTEMPT_UPGRADES: Upgrades = {1: _attempt_from_1, 2: _attempt_from_2}

@@ -28,7 +28,7 @@ OTHERS = NormalDist(-3, 2)  # As `FixedScorer` has them.
     ],
 )
 def test_passing_typing_is_held_back_for_the_first_reason_that_applies(policy, device, day, result):
-    account, login = Account(**policy), {"device": device, "now": day * DAY_S, "lot": 0.5}
+    account, login = Account(**policy), {"device": device, "now": day * DAY_S, "draw": 0.5}
     verdict = account.login(STRONG, **login).verdict
     expected = ("accept", None) if result == "accept" else ("inconclusive", result)
     assert (verdict.decision, verdict.reason, verdict.log_likelihood_ratio) == (*expected, STRONG)
@@ -49,7 +49,7 @@ def test_rhythm_alone_decides_only_while_no_device_was_ever_known_or_named():
     assert account.result(device=None, now=999 * DAY_S) == "accept"
     assert account.result(device="new") == "unknown_device"
     account.settle(account.login(device="new"))
-    account.typist.forget_device("new")
+    account.typist.forget_device("new", now=0)
     assert account.result(device=None) == "unknown_device"
 
 

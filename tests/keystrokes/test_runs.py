@@ -73,13 +73,13 @@ def test_an_owner_who_passes_the_factor_leaves_no_lock_of_their_own_behind(accou
 @pytest.mark.parametrize(
     ("failed", "due", "spared"), [("laptop",) * 2 + ("a",), ("a", "b", "laptop")]
 )
-def test_a_failed_factor_is_asked_again_until_that_run_passes_one(account, failed, due, spared):
+def test_a_failed_factor_is_asked_again_until_that_device_passes_one(account, failed, due, spared):
     account.settle(account.login(device=failed), genuine=False)
     assert account.result(device=spared) == "accept"
     account.settle(account.login(device="laptop" if spared == "laptop" else "other"))
     assert account.result(device=due, now=DAY_S) == "factor_due"
-    account.settle(account.login(device=due))
-    assert account.result(device=failed) == "accept"
+    account.settle(account.login(device=failed))
+    assert account.result(device=due) == "accept"
 
 
 def test_the_device_confirmed_longest_ago_makes_room(account):

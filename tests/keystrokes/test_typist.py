@@ -4,7 +4,7 @@ import pytest
 from app.errors import Invalid
 from app.keystrokes.password.features import WINDOW
 from app.keystrokes.password.profile import REMEMBERED_ATTEMPTS
-from app.keystrokes.rhythms import MAX_PROFILES, REMEMBERED_UNSCORED
+from app.keystrokes.password.rhythms import MAX_PROFILES, REMEMBERED_UNSCORED
 from app.keystrokes.sample import Sample, timings_of
 from tests.support.hands import Hand, metronome
 from tests.support.logins import STRANGER, STRONG, WEAK, Account
@@ -171,7 +171,7 @@ def test_forgetting_a_device_drops_all_that_it_taught_and_still_knows_the_replay
     account.login(device="phished")
     account.settle(account.login(device="phished", sample=Hand(1, keys=13).sample()))
     account.settle(account.login(device="phished", sample=Hand(2, input="touch").sample()))
-    account.typist.forget_device("phished")
+    account.typist.forget_device("phished", now=0)
     assert list(account.typist.profiles) == [("password", "keyboard")]
     assert account.profile().sources == [("laptop", True)] * 5
     assert not account.profile().successor.sources

@@ -5,34 +5,28 @@ import pytest
 
 from app.services.retries import Retry
 from app.services.typists import counts, verifications
-from app.services.typists.enrollments import EnrollmentRequest, enroll
-from app.services.typists.policies import PolicyChange, change_policy
 from app.services.typists.report import make_report
 from tests.support.fixtures import DATABASES, POSTGRES_URL
-from tests.support.hands import FixedScorer, Hand
+from tests.support.hands import Hand
 from tests.support.logins import DAY_S, STRANGER, STRONG, WEAK
 from tests.support.processes import new_site
+from tests.support.services import Calls
 
 LAPTOP = {"device_id": "laptop"}
 
 
 class App:
     def __init__(self, site):
-        self.caller = site.new_caller()
-        self.hand = Hand(0, keys=20)
-        request = EnrollmentRequest(samples=self.hand.samples(5), context=LAPTOP)
-        enroll(self.caller, "user", request, None, 0)
-
-    def policy(self, **fields):
-        change_policy(self.caller, PolicyChange(**fields))
+        self.calls, self.hand = Calls(site.new_caller()), Hand(0, keys=20)
+        self.caller, self.policy = self.calls.caller, self.calls.policy
+        self.calls.enroll("user", 0, samples=self.hand.samples(5), context=LAPTOP)
 
     def login(self, ratio, genuine=True, day=0, user="user", retry=None, **fields):
         """As the guide has it: the factor is asked, and reported, on anything but an accept."""
         body = {"sample": self.hand.sample(), "context": LAPTOP} | fields
-        request, now = verifications.VerificationRequest(**body), day * DAY_S
-        reply = verifications.verify(self.caller, FixedScorer(ratio), user, request, retry, now)
+        reply = self.calls.verify(user, day * DAY_S, ratio, retry, **body)
         if reply.decision != "accept":
-            verifications.report_outcome(self.caller, reply.id, genuine, None, now)
+            self.calls.report(reply.id, day * DAY_S, genuine)
 
     def report(self, days=30, day=0):
         return make_report(self.caller, days, day * DAY_S)
@@ -81,7 +75,7 @@ def test_logins_that_were_asked_for_their_score_say_nothing_of_owners(app):
 
 
 def test_spot_checks_sample_rejects_as_often_as_accepts(app, monkeypatch):
-    monkeypatch.setattr(verifications, "_LOTS", Random(0))
+    monkeypatch.setattr(verifications, "_RANDOM", Random(0))
     app.policy(spot_check_rate=0.25)
     for ratio in [WEAK, WEAK, WEAK, STRANGER] * 40:
         app.login(ratio)

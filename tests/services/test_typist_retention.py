@@ -2,14 +2,13 @@ import pytest
 from sqlalchemy import select
 
 from app.errors import NotFound
-from app.services.typists import retention
-from app.services.typists.enrollments import EnrollmentRequest, delete_profiles, enroll
+from app.services.typists import recovery, retention
 from app.services.typists.export import export_user
 from app.services.typists.similar import find_similar
-from app.services.typists.verifications import VerificationRequest, report_outcome, verify
 from app.store import batches
 from app.store.typist_tables import typists
-from tests.support.hands import FixedScorer, Hand
+from tests.support.hands import Hand
+from tests.support.services import Calls
 
 DAY_S = 24 * 3600
 
@@ -20,13 +19,11 @@ def caller(site):
 
 
 def enroll_at(caller, day, user="user", phrase="password"):
-    request = EnrollmentRequest(samples=Hand(0).samples(5), phrase=phrase)
-    enroll(caller, user, request, None, day * DAY_S)
+    Calls(caller).enroll(user, day * DAY_S, samples=Hand(0).samples(5), phrase=phrase)
 
 
 def verify_at(caller, day, user="user", ratio=5.0):
-    request = VerificationRequest(sample=Hand(day + 1).sample())
-    return verify(caller, FixedScorer(ratio), user, request, None, day * DAY_S)
+    return Calls(caller).verify(user, day * DAY_S, ratio, sample=Hand(day + 1).sample())
 
 
 def phrases_on(caller, day):
@@ -38,7 +35,7 @@ def test_a_verification_closes_after_a_day_and_is_then_removed(caller):
     enroll_at(caller, 0)
     old, recent = verify_at(caller, 1), verify_at(caller, 2)
     with pytest.raises(NotFound):
-        report_outcome(caller, old.id, True, None, 2.5 * DAY_S)
+        Calls(caller).report(old.id, 2.5 * DAY_S)
     assert phrases_on(caller, 2.5) == ["password"]
     assert [each.id for each in export_user(caller, "user").verifications] == [recent.id]
 
@@ -46,7 +43,7 @@ def test_a_verification_closes_after_a_day_and_is_then_removed(caller):
 def test_the_history_outlives_the_samples_and_the_profile_and_goes_with_the_user(caller):
     enroll_at(caller, 0)
     verification = verify_at(caller, 1)
-    delete_profiles(caller, "user", "password")
+    recovery.forget_phrase(caller, "user", "password", 2 * DAY_S)
     assert phrases_on(caller, 300) == []
     assert [each.id for each in export_user(caller, "user").history] == [verification.id]
     with pytest.raises(NotFound):
@@ -76,7 +73,7 @@ def test_users_known_only_by_unconfirmed_attempts_go_with_them(caller, monkeypat
     monkeypatch.setattr(batches, "BATCH", 2)
     for number in range(5):
         verify_at(caller, 0, user=f"stranger {number}")
-    report_outcome(caller, verify_at(caller, 0).id, True, None, 0)
+    Calls(caller).report(verify_at(caller, 0).id, 0)
     assert phrases_on(caller, 2) == ["password"]
     with caller.store.reading() as connection:
         assert len(connection.execute(select(typists.c.subject)).all()) == 1

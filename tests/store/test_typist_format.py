@@ -1,6 +1,7 @@
 """The files in `formats` are bytes that earlier code wrote. They must never be written again."""
 
-from dataclasses import asdict
+import math
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def eventful(keys=10):
     for now in range(4, 9):
         failed = account.login(STRANGER, "thief", sample=hand.sample(), now=now)
         account.typist.record(f"id-{now}", failed, now)
-    account.typist.settle("id-8", failed, genuine=False, now=9)
+    account.typist.settle("id-8", failed, genuine=False, began_at=8, now=9)
     also = {"name": name.sample(), "pin": {"keys": []}}
     return account.typist, account.login(sample=hand.sample(), device="desk", also=also, now=1e7)
 
@@ -47,7 +48,8 @@ def test_a_released_user_keeps_samples_prior_and_what_catches_replays(released):
     typed = Hand(0).samples(11)
     enrolled = [timings_of(Sample(**each)) for each in typed[:5]]
     np.testing.assert_array_equal(released.profile().samples, enrolled)
-    assert released.typist.standing == Standing(prior=0.7, threshold=0.55, trust_log_odds=0.1)
+    assert released.typist.standing == Standing(prior=0.7, threshold=0.55)
+    assert {run.trust_log_odds for run in released.typist.devices.runs()} == {0.1}
     for earlier, device in [(typed[5], "laptop"), (typed[10], "phone")]:
         assert released.result(sample=earlier, device=device, now=2000) == "replayed"
 
@@ -79,13 +81,16 @@ def test_the_second_format_reads_as_it_was_written():
     typist, attempt = eventful()
     user, stored = load_typist((FORMATS / "typist-2.bin").read_bytes())
     assert (user, list(stored.devices.known)) == ("a\nb", ["desk", "laptop"])
-    assert stored.devices == typist.devices and stored.devices.others.factor_failed
+    for run, expected in zip(stored.devices.runs(), typist.devices.runs(), strict=True):
+        assert replace(run, trust_log_odds=0) == replace(expected, trust_log_odds=0)
+        assert run.trust_log_odds == pytest.approx(-math.log(2))
+    assert stored.devices.others.failed_on == ["thief"]
     assert [(r.id, r.genuine) for r in stored.history[-2:]] == [("id-7", None), ("id-8", False)]
     profile, expected = (each.profiles["password", "keyboard"] for each in (stored, typist))
     np.testing.assert_equal(asdict(profile), asdict(expected))
     kept = load_attempt((FORMATS / "attempt-2.bin").read_bytes())
     np.testing.assert_equal(list(map(asdict, kept.entries)), list(map(asdict, attempt.entries)))
-    assert (kept.hold, kept.verdict.log_likelihood_ratio) == ("factor_due", 5.0)
+    assert (kept.step_up, kept.verdict.log_likelihood_ratio) == ("factor_due", 5.0)
 
 
 def test_every_field_comes_back():
@@ -95,7 +100,7 @@ def test_every_field_comes_back():
 
 
 def test_a_later_format_is_refused_and_not_misread():
-    later = dump_typist("a", Account().typist).replace(b'"format":2', b'"format":3')
+    later = dump_typist("a", Account().typist).replace(b'"format":3', b'"format":4')
     with pytest.raises(Unavailable, match="newer Watchword"):
         load_typist(later)
 

@@ -1,10 +1,11 @@
 """Made-up typists, their calls to the API, and a scorer whose answer the test chooses."""
 
+from dataclasses import replace
 from urllib.parse import quote
 
 import numpy as np
 
-from app.keystrokes.evidence import IMPOSTOR_Z, Evidence
+from app.keystrokes.evidence import IMPOSTOR_Z, Evidence, Rank
 
 
 class Hand:
@@ -61,12 +62,32 @@ class FixedScorer:
     def __init__(self, log_likelihood_ratio):
         self.log_likelihood_ratio = log_likelihood_ratio
 
-    def score(self, enrolled, probes, input):
-        return np.full(len(probes), self.log_likelihood_ratio)
+    def weigh_probes(self, enrolled, probes, input):
+        return [self.weigh([]) for _ in probes]
 
     def weigh(self, fields):
         self.fields = fields
         return Evidence(self.log_likelihood_ratio, impostor_quantiles=-3 + 2 * IMPOSTOR_Z)
+
+
+class FixedTextScorer(FixedScorer):
+    """A summary is a text's mean hold, and others are ranked by how near theirs is."""
+
+    version = "fixed"
+
+    def summarise(self, typed):
+        return np.array([[np.nanmean(each.timings[0])] for each in typed], np.float32)
+
+    def template(self, summaries, same_device):
+        self.same_device = same_device
+        return summaries.mean(axis=0)
+
+    def crowd(self, templates):
+        return templates
+
+    def weigh(self, input, template, summary, crowd):
+        ahead = sum(abs(each - summary)[0] <= abs(template - summary)[0] for each in crowd)
+        return replace(super().weigh([]), rank=Rank(int(ahead), len(crowd)))
 
 
 class User:
@@ -88,7 +109,7 @@ class User:
         return self._post(f"{self.path}/verifications", sample=sample, **fields)
 
     def accepted(self, **fields):
-        """A verification that is accepted whatever the model makes of it, unless it is unscored."""
+        """A verification that no prior holds back, however low it has fallen."""
         return self.verify(threshold=1e-200, **fields)
 
     def rejected(self, **fields):

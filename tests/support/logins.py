@@ -20,15 +20,15 @@ class Account:
         self.enroll(self.hand.samples(5), device)
 
     def enroll(self, samples, device=None, phrase="password", **options):
-        offer = EnrollmentBatch([Sample(**each) for each in samples])
-        return self.typist.enroll(phrase, offer, device_id=device, now=0, **options)
+        batch = EnrollmentBatch([Sample(**each) for each in samples])
+        return self.typist.enroll(phrase, batch, device_id=device, now=0, **options)
 
-    def login(self, ratio=STRONG, device="laptop", *, sample=None, now=0, lot=1.0, **options):
+    def login(self, ratio=STRONG, device="laptop", *, sample=None, now=0, draw=1.0, **options):
         """`also` gives more samples by phrase. `prior` and `threshold` are the request's own."""
         samples = {"password": sample or self.hand.sample(), **options.pop("also", {})}
         login = Login({name: Sample(**each) for name, each in samples.items()}, device, **options)
         self.scorer = FixedScorer(ratio)
-        return self.typist.verify(self.scorer, self.policy, login, now, lot)
+        return self.typist.verify(self.scorer, self.policy, login, now, draw)
 
     def result(self, *arguments, **options):
         """A login's reason, or else its decision."""
@@ -36,7 +36,7 @@ class Account:
         return verdict.reason or verdict.decision
 
     def settle(self, attempt, genuine=True, now=0):
-        return self.typist.settle("id", attempt, genuine, now)
+        return self.typist.settle("id", attempt, genuine, began_at=now, now=now)
 
     def profile(self, phrase="password", input="keyboard"):
         return self.typist.profiles[phrase, input]

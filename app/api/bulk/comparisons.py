@@ -25,4 +25,4 @@ async def compare(
 ) -> Comparison:
     """Each probe gets the ratio that a verification against this enrolment would give."""
     async with pool.bulk.turn():
-        return await score(request.state.model, await in_process(prepare, body))
+        return await score(request.state.models, await in_process(prepare, body))

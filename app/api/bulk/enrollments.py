@@ -1,8 +1,9 @@
-"""Enrolling samples. The server enrols a few itself, and the pool enrols many."""
+"""Enrolling samples. The server screens a few itself, and the pool screens many."""
 
 from typing import Annotated
 
 from anyio import to_thread
+from fastapi import Request
 
 from app.api.bodies import ReadInPool
 from app.api.dependencies import KeystrokesCaller, MaybeRetry
@@ -26,9 +27,10 @@ async def enroll(
     caller: KeystrokesCaller,
     pool: Pool,
     retry: MaybeRetry,
+    request: Request,
 ) -> enrollments.Enrollment:
     """Send only typing that you know is the owner's: a password alone does not show that."""
-    arguments = caller, user, body, retry, caller.arrived_at
-    if isinstance(body, Unread):
-        return await pool.bulk.run(enrollments.enroll, *arguments)
+    run = pool.bulk.run if isinstance(body, Unread) else to_thread.run_sync
+    prepared = await run(enrollments.prepare, caller, user, body)
+    arguments = caller, request.state.models, user, prepared, retry, caller.arrived_at
     return await to_thread.run_sync(enrollments.enroll, *arguments)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Request
 
 from app.api.audit import AUDITED
 from app.api.dependencies import AdminCaller
@@ -24,10 +24,15 @@ def read_policy(caller: AdminCaller) -> policies.StoredPolicy:
 
 @router.put("/policy", summary="Change the policy")
 def change_policy(
-    body: Annotated[policies.PolicyChange, examples(**POLICIES)], caller: AdminCaller
+    body: Annotated[policies.PolicyChange, examples(**POLICIES)],
+    caller: AdminCaller,
+    request: Request,
 ) -> policies.StoredPolicy:
-    """Changes the fields that it is given, from the next login on. Needs the `admin` scope."""
-    return policies.change_policy(caller, body)
+    """Changes the fields that it is given, from the next login on. Needs the `admin` scope.
+
+    For example, `{"mode": "shadow"}`, or `{"false_accept_rate": 0.01, "spot_check_rate": 0.05}`.
+    """
+    return policies.change_policy(caller, body, request.state.key.id, caller.arrived_at)
 
 
 @router.get("/report", summary="Report on the latest days' logins")

@@ -4,7 +4,7 @@ from app.api.audit import AUDITED
 from app.api.dependencies import AdminCaller, KeystrokesCaller
 from app.api.gate import keyed_router
 from app.api.user_paths import DeviceId, PhraseLabel, UserId
-from app.services.typists import enrollments, recovery, users
+from app.services.typists import recovery
 
 router = keyed_router("Recovery and erasure")
 router.dependencies.append(AUDITED)
@@ -13,28 +13,34 @@ router.dependencies.append(AUDITED)
 @router.delete("/users/{user}", summary="Erase a user", status_code=204)
 def erase_user(user: UserId, caller: KeystrokesCaller) -> None:
     """Succeeds even if nothing was held."""
-    users.erase_user(caller, user)
+    recovery.erase_user(caller, user, caller.arrived_at)
 
 
 @router.delete("/users/{user}/profiles/{phrase}", summary="Forget a phrase", status_code=204)
 def delete_profiles(user: UserId, phrase: PhraseLabel, caller: KeystrokesCaller) -> None:
     """For a password change. Drops the phrase on every input, and voids its verifications."""
-    enrollments.delete_profiles(caller, user, phrase)
+    recovery.forget_phrase(caller, user, phrase, caller.arrived_at)
+
+
+@router.delete("/users/{user}/challenges", summary="Forget the typed texts", status_code=204)
+def delete_challenges(user: UserId, caller: KeystrokesCaller) -> None:
+    """Drops the any-text profiles, the open challenges, and the answers that await an outcome."""
+    recovery.delete_challenges(caller, user, caller.arrived_at)
 
 
 @router.delete("/users/{user}/devices/{device_id}", summary="Forget a device", status_code=204)
 def forget_device(user: UserId, device_id: DeviceId, caller: KeystrokesCaller) -> None:
     """For a device that was lost, or never the owner's. The samples learned from it go too."""
-    recovery.forget_device(caller, user, device_id)
+    recovery.forget_device(caller, user, device_id, caller.arrived_at)
 
 
 @router.delete("/users/{user}/devices", summary="Forget every device", status_code=204)
 def forget_devices(user: UserId, caller: KeystrokesCaller) -> None:
     """For a password reset, or a new second factor. Profiles stay."""
-    recovery.forget_devices(caller, user)
+    recovery.forget_devices(caller, user, caller.arrived_at)
 
 
 @router.delete("/users/{user}/lock", summary="End a user's locks", status_code=204)
 def unlock(user: UserId, caller: AdminCaller) -> None:
     """Ends every run of rejects, and teaches nothing. Needs the `admin` scope."""
-    recovery.unlock(caller, user)
+    recovery.unlock(caller, user, caller.arrived_at)

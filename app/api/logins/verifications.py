@@ -1,4 +1,4 @@
-"""Verifying, and reporting outcomes."""
+"""Challenging, verifying, and reporting outcomes."""
 
 from typing import Annotated
 
@@ -8,18 +8,39 @@ from fastapi import Request
 from app.api.dependencies import KeystrokesCaller, MaybeRetry, id_from
 from app.api.examples import examples
 from app.api.gate import keyed_router
-from app.api.keystroke_examples import VERIFICATIONS
+from app.api.keystroke_examples import CHALLENGES, VERIFICATIONS
 from app.api.problems import documented
 from app.api.turns import turn
 from app.api.user_paths import UserId
 from app.errors import Conflict
 from app.services import subjects
-from app.services.typists import verifications
+from app.services.typists import challenges, outcomes, verifications
 
 router = keyed_router("Keystrokes")
 
 
-@router.post("/users/{user}/verifications", summary="Verify a login's typing")
+@router.post(
+    "/users/{user}/challenges",
+    summary="Get a fresh text for the user to type",
+    status_code=201,
+    responses=documented(Conflict),
+)
+async def create_challenge(
+    user: UserId,
+    caller: KeystrokesCaller,
+    retry: MaybeRetry,
+    request: Request,
+    body: Annotated[challenges.ChallengeRequest | None, examples(**CHALLENGES)] = None,
+) -> challenges.NewChallenge:
+    """It lasts ten minutes and takes one answer: a verification with its `id` as `challenge`."""
+    asked = body or challenges.ChallengeRequest()
+    arguments = caller, request.state.models, user, asked, retry, caller.arrived_at
+    return await to_thread.run_sync(challenges.issue, *arguments)
+
+
+@router.post(
+    "/users/{user}/verifications", summary="Verify a login's typing", responses=documented(Conflict)
+)
 async def verify(
     user: UserId,
     body: Annotated[verifications.VerificationRequest, examples(**VERIFICATIONS)],
@@ -32,8 +53,11 @@ async def verify(
     After the enrolment example, the owner is accepted, and is asked for the factor on a new
     device. An example that you send twice is a replay.
     """
+    models, crowd = request.state.models, None
+    if body.challenge is not None:
+        crowd = await models.crowds.wait_for(caller, body.sample.input)
     # One trip to a thread: FastAPI would make a second to check the reply of a plain `def`.
-    arguments = caller, request.state.model, user, body, retry, caller.arrived_at
+    arguments = caller, models, user, body, retry, caller.arrived_at, crowd
     return await to_thread.run_sync(verifications.verify, *arguments)
 
 
@@ -44,15 +68,24 @@ async def verify(
 )
 async def report_outcome(
     id: Annotated[str, id_from("users/{user}/verifications")],
-    body: Annotated[verifications.OutcomeRequest, examples(confirmed={"genuine": True})],
+    body: Annotated[outcomes.OutcomeRequest, examples(confirmed={"genuine": True})],
     caller: KeystrokesCaller,
     retry: MaybeRetry,
-) -> verifications.Outcome:
+    request: Request,
+) -> outcomes.Outcome:
     """On `true` each field's sample joins its profile, and the device is confirmed and unlocked.
 
     On `false` the next try is asked for the factor too.
     """
     subject = await to_thread.run_sync(subjects.of_verification, caller, id)
     async with turn(caller, subject) as caller:
-        arguments = caller, id, body.genuine, retry, caller.arrived_at
-        return await to_thread.run_sync(verifications.report_outcome, *arguments)
+        arguments = (
+            caller,
+            request.state.models,
+            subject,
+            id,
+            body.genuine,
+            retry,
+            caller.arrived_at,
+        )
+        return await to_thread.run_sync(outcomes.report_outcome, *arguments)

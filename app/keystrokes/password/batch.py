@@ -2,28 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from app.errors import Conflict, Invalid
-from app.keystrokes.password.profile import Profile, flaw_of
-from app.keystrokes.sample import Input, Sample, Timings, timings_of
-from app.keystrokes.screening import MIN_KEYS, repeats
-
-SkipReason = Literal[
-    "duplicate", "not_typed", "too_short", "odd_length", "too_little_evidence", "synthetic"
-]
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A sample that did not join, by its place in the request."""
-
-    index: int
-    reason: SkipReason
-
+from app.errors import Conflict
+from app.keystrokes.admission import Skipped, input_of, skip_reason
+from app.keystrokes.password.profile import Profile
+from app.keystrokes.revocations import Ground
+from app.keystrokes.sample import Sample, Timings, timings_of
+from app.keystrokes.screening import repeats, was_typed
 
 Selection = tuple[list[Timings], list[Skipped]]
 
@@ -35,9 +22,13 @@ class EnrollmentBatch:
     """
 
     def __init__(self, samples: Sequence[Sample], place: str = "samples") -> None:
-        self.input = _input_of(samples, place)
-        self._screened = [(_skip_reason(sample), timings_of(sample)) for sample in samples]
+        self.input = input_of(samples, place)
+        self.typed = any(map(was_typed, samples))
+        self._screened = [(skip_reason(sample), timings_of(sample)) for sample in samples]
         self._selections: dict[tuple[int, bytes], Selection] = {}
+
+    def ground(self, phrase: str) -> Ground:
+        return Ground("phrase", phrase)
 
     def select(self, held: Profile | None) -> Selection:
         """The samples that may join `held`, and why each other may not.
@@ -69,19 +60,3 @@ class EnrollmentBatch:
             else:
                 pool = np.concatenate([pool, timings[None]])
         return list(pool[len(before) :]), skipped
-
-
-def _input_of(samples: Sequence[Sample], place: str) -> Input:
-    typed = [(index, s.input) for index, s in enumerate(samples) if s.keys and not s.flags]
-    for index, input in typed:
-        if input != typed[0][1]:
-            raise Invalid(
-                f"{place}[{index}].input: differs from {place}[{typed[0][0]}].input; "
-                "each input has its own profile, so send each in its own request."
-            )
-    return typed[0][1] if typed else samples[0].input
-
-
-def _skip_reason(sample: Sample) -> SkipReason | None:
-    flaw = flaw_of(sample)
-    return "too_short" if flaw != "not_typed" and len(sample.keys) < MIN_KEYS else flaw

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.keystrokes.admission import Skipped, flaw_of
 from app.keystrokes.decision import Reason
-from app.keystrokes.evidence import Field, Scorer
-from app.keystrokes.password.batch import EnrollmentBatch, Skipped
-from app.keystrokes.password.profile import Profile, flaw_of, obstacle
+from app.keystrokes.evidence import Evidence, Scorer
+from app.keystrokes.password.batch import EnrollmentBatch
+from app.keystrokes.password.profile import Profile, obstacle_for
 from app.keystrokes.sample import Input, Sample, Timings, timings_of
 
 # Probes times keys in one call of the scorer: some tens of milliseconds.
@@ -17,7 +18,10 @@ _KEYS_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class Screened:
-    """A comparison that needs only its scores. `reasons` has None for each probe in `batches`."""
+    """A comparison that needs only its scores. `reasons` has None for each probe in `batches`.
+
+    After the probes comes a ready profile's latest sample, whose evidence tells the bar.
+    """
 
     input: Input
     profile: Profile
@@ -25,17 +29,13 @@ class Screened:
     reasons: list[Reason | None]
     batches: list[Timings]
 
-    def score(self, scorer: Scorer, batch: Timings) -> list[float]:
-        """For each probe, the log-likelihood ratio that verifying it alone would give."""
-        return list(scorer.score(self.profile.samples, batch, self.input).tolist())
+    @property
+    def samples(self) -> int:
+        return len(self.profile.samples)
 
-    def bar(self, scorer: Scorer, false_accept_rate: float) -> float | None:
-        """The ratio that only this share of other people reach, if the profile is ready."""
-        if not self.profile.ready:
-            return None
-        samples = self.profile.samples
-        field = Field(self.input, samples, samples[-1], np.zeros(len(samples), bool))
-        return scorer.weigh([field]).bar(false_accept_rate)
+    def weigh(self, scorer: Scorer, batch: Timings) -> list[Evidence]:
+        """For each probe, the evidence that verifying it alone would give."""
+        return scorer.weigh_probes(self.profile.samples, batch, self.input)
 
 
 def screen(enrollment: Sequence[Sample], probes: Sequence[Sample]) -> Screened:
@@ -48,10 +48,11 @@ def screen(enrollment: Sequence[Sample], probes: Sequence[Sample]) -> Screened:
 
     def reason_for(probe: Sample) -> Reason | None:
         flaw = flaw_of(probe) or ("replayed" if profile.has_met(timings_of(probe)) else None)
-        return obstacle(probe, flaw, profile if probe.input == batch.input else None)
+        return obstacle_for(probe, flaw, profile if probe.input == batch.input else None)
 
     reasons = [reason_for(probe) for probe in probes]
     fit = [timings_of(probe) for probe, reason in zip(probes, reasons, strict=True) if not reason]
+    fit += [profile.samples[-1]] if profile.ready else []
     size = _KEYS_AT_ONCE // max(1, profile.length)
     batches = [np.stack(fit[start : start + size]) for start in range(0, len(fit), size)]
     return Screened(batch.input, profile, skipped, reasons, batches)

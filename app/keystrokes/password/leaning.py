@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from app.keystrokes.password.profile import REQUIRED_SAMPLES
 from app.keystrokes.sample import Timings
+from app.keystrokes.sources import REQUIRED_SAMPLES
 
 # Each sample from this device leaves this share of the unlike ones from other devices.
 _LEFT_BY_EACH = 0.65

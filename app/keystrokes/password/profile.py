@@ -2,33 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from app.keystrokes.admission import obstacle
 from app.keystrokes.decision import Reason
 from app.keystrokes.password.features import WINDOW
 from app.keystrokes.password.similarity import can_be_ranked, summarise
 from app.keystrokes.sample import Sample, Timings
-from app.keystrokes.screening import is_synthetic, repeats, unusable
+from app.keystrokes.screening import repeats
+from app.keystrokes.sources import NO_DEVICE, REQUIRED_SAMPLES, Source, dispensable
 
-REQUIRED_SAMPLES = 5
 REMEMBERED_ATTEMPTS = 200
 # A full profile spares this many samples from each of its latest sources.
 SPARED_SAMPLES, SPARED_SOURCES = 10, 6
 # Confirmed logins in a row, all of one new length, that show the phrase to have changed.
 LOGINS_TO_TAKE_OVER = 3
-
-
-class Source(NamedTuple):
-    """Where a sample was typed, and whether another factor vouched for it."""
-
-    device_id: str | None
-    confirmed: bool
-
-
-NO_DEVICE = Source(None, confirmed=True)
 
 
 @dataclass
@@ -62,18 +53,12 @@ class Profile:
         """What a ranking of similar typists compares, or None if the profile takes no part."""
         return summarise(self.samples) if self.ready and can_be_ranked(self.samples) else None
 
-    def typed_on(self, device_id: str | None) -> NDArray[np.bool_]:
-        """Which samples came from this device. Those that named none match no device."""
-        if device_id is None:
-            return np.zeros(len(self.sources), bool)
-        return np.array([source.device_id == device_id for source in self.sources], bool)
-
     def add(self, samples: Timings, now: float, source: Source = NO_DEVICE) -> None:
         self.samples = np.concatenate([self.samples, samples])
         self.sources = self.sources + [source] * len(samples)
         self.note_owner(now)
         if (excess := len(self.samples) - WINDOW) > 0:
-            self._retire(_dispensable(self.sources)[:excess])
+            self._retire(dispensable(self.sources, SPARED_SAMPLES, SPARED_SOURCES)[:excess])
 
     def note_owner(self, now: float) -> None:
         """The phrase is still in use, at this length."""
@@ -118,31 +103,7 @@ class Profile:
         self.sources = [each for index, each in enumerate(self.sources) if index not in leaving]
 
 
-def _dispensable(sources: list[Source]) -> list[int]:
-    """The samples that a full profile may drop, oldest first.
-
-    Sparing a few of each source keeps a busy laptop from pushing out the desk's keyboard, and
-    accepts from pushing out all that a factor confirmed.
-    """
-    room = dict.fromkeys(list(dict.fromkeys(reversed(sources)))[:SPARED_SOURCES], SPARED_SAMPLES)
-    dispensable = []
-    for index in reversed(range(len(sources))):
-        if room.get(sources[index]):
-            room[sources[index]] -= 1
-        else:
-            dispensable.append(index)
-    return dispensable[::-1]
-
-
-def flaw_of(sample: Sample) -> Literal["not_typed", "too_little_evidence", "synthetic"] | None:
-    """What is wrong with the sample in itself, whoever sent it."""
-    return unusable(sample) or ("synthetic" if is_synthetic(sample) else None)
-
-
-def obstacle(sample: Sample, flaw: Reason | None, profile: Profile | None) -> Reason | None:
+def obstacle_for(sample: Sample, flaw: Reason | None, profile: Profile | None) -> Reason | None:
     """The first reason not to score a sample, given its own `flaw`, against this profile."""
-    if flaw == "not_typed":
-        return flaw
-    if profile is None or not profile.ready:
-        return "not_enrolled"
-    return flaw if len(sample.keys) == profile.length else "length_mismatch"
+    fits = profile is not None and len(sample.keys) == profile.length
+    return obstacle(flaw, ready=profile is not None and profile.ready, fits=fits)

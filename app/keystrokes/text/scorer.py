@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from app.keystrokes.evidence import Evidence, Scores
 from app.keystrokes.sample import Floats, Input, Timings
 
+NOBODY: Floats = np.empty((0, 0), np.float32)
+
 
 class TypedText(NamedTuple):
     """`timings` is `[2, key]`, with one key for each character of `text`."""
@@ -40,7 +42,7 @@ class TextScorer(Protocol):
     def weigh(self, input: Input, template: Floats, summary: Floats, crowd: Floats) -> Evidence:
         """The evidence that the template's owner typed the summary's text.
 
-        Its `rank` is among the rows of `crowd`, of which there may be none.
+        Its `rank` is among the rows of `crowd`, which may be `NOBODY`.
         """
 
     def scores(self, summary: Floats, crowd: Floats) -> Scores:

@@ -1,51 +1,78 @@
-"""Scores with nothing stored, in two stages: the pool has no model, and the server no time."""
+"""Scores with nothing stored: screened in the pool, then scored by the server's models."""
+
+from functools import partial
+from typing import Self
 
 from anyio import to_thread
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from app.keystrokes.decision import Reason
-from app.keystrokes.evidence import Scorer
-from app.keystrokes.password.batch import Skipped
+from app.keystrokes.admission import Skipped
+from app.keystrokes.decision import Decision, Reason, decide, unscored
 from app.keystrokes.password.comparison import Screened, screen
-from app.keystrokes.password.profile import REQUIRED_SAMPLES
 from app.keystrokes.policy import Policy
-from app.services.typists.fields import Samples
+from app.keystrokes.prior import DEFAULT_PRIOR, DEFAULT_THRESHOLD
+from app.keystrokes.sources import REQUIRED_SAMPLES
+from app.keystrokes.text.batch import TextBatch
+from app.keystrokes.text.comparison import ScreenedTexts, screen_texts
+from app.services.typists.fields import Samples, Texts, require_a_text_each
+from app.services.typists.models import Models
 from app.validation import Closed
 
 
 class ComparisonRequest(Closed):
     enrollment: Samples = Field(min_length=1, description="Oldest first.")
     probes: Samples
+    enrollment_texts: Texts | None = Field(
+        None, description="What each sample spells. With texts, the any-text model scores."
+    )
+    probe_texts: Texts | None = None
+
+    @model_validator(mode="after")
+    def _texts_fit(self) -> Self:
+        if self.enrollment_texts is not None or self.probe_texts is not None:
+            require_a_text_each("enrollment_texts", self.enrollment_texts, self.enrollment)
+            require_a_text_each("probe_texts", self.probe_texts, self.probes)
+        return self
 
 
 class Comparison(BaseModel):
     log_likelihood_ratios: list[float | None] = Field(description="One a probe, in natural logs.")
+    decisions: list[Decision] = Field(description="One a probe, under the default prior and rate.")
     reasons: list[Reason | None] = Field(description="Why each `null` ratio was not scored.")
     samples: int = Field(description="How many of the enrolment's samples are scored against.")
     required: int
     skipped: list[Skipped] = Field(description="The enrolment's samples that were left out.")
     least_log_likelihood_ratio: float | None = Field(
-        description="Below this, the default policy never accepts. `null` until `required` is met."
+        description="Below this, the default rate refuses typing that is like the enrolment's "
+        "latest. `null` until `required` is met."
     )
 
 
-def prepare(request: ComparisonRequest) -> Screened:
+def prepare(request: ComparisonRequest) -> Screened | ScreenedTexts:
     """Runs in the pool."""
-    return screen(request.enrollment, request.probes)
+    if request.enrollment_texts is None:
+        return screen(request.enrollment, request.probes)
+    batch = TextBatch(request.enrollment_texts, request.enrollment, "enrollment")
+    return screen_texts(batch, request.probe_texts or [], request.probes)
 
 
-async def score(scorer: Scorer, screened: Screened) -> Comparison:
+async def score(models: Models, screened: Screened | ScreenedTexts) -> Comparison:
     """Runs in the server, a batch at a time, so that it can be cancelled between them."""
-    scored: list[float] = []
-    for batch in screened.batches:
-        scored += await to_thread.run_sync(screened.score, scorer, batch)
-    rate = Policy().false_accept_rate
-    bar = rate and await to_thread.run_sync(screened.bar, scorer, rate)
-    ratios = iter(scored)
+    if isinstance(screened, ScreenedTexts):
+        rate = Policy().challenge_false_accept_rate
+        steps = [partial(screened.weigh, models.text, batch) for batch in screened.batches]
+    else:
+        rate = Policy().false_accept_rate
+        steps = [partial(screened.weigh, models.password, batch) for batch in screened.batches]
+    weighed = [evidence for step in steps for evidence in await to_thread.run_sync(step)]
+    bar = weighed.pop().bar(rate) if weighed and rate else None
+    scored = (decide(each, DEFAULT_PRIOR, DEFAULT_THRESHOLD, rate) for each in weighed)
+    verdicts = [unscored(reason) if reason else next(scored) for reason in screened.reasons]
     return Comparison(
-        log_likelihood_ratios=[None if reason else next(ratios) for reason in screened.reasons],
+        log_likelihood_ratios=[verdict.log_likelihood_ratio for verdict in verdicts],
+        decisions=[verdict.decision for verdict in verdicts],
         reasons=screened.reasons,
-        samples=len(screened.profile.samples),
+        samples=screened.samples,
         required=REQUIRED_SAMPLES,
         skipped=screened.skipped,
         least_log_likelihood_ratio=bar,

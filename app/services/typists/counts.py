@@ -12,7 +12,7 @@ from app.metrics import DECISIONS, LOCKS, OUTCOMES
 from app.services.caller import Caller
 from app.store import Store
 from app.store.batches import delete_where
-from app.store.policy_tables import decision_counts, outcome_counts
+from app.store.policy_tables import challenge_counts, decision_counts, outcome_counts
 
 KEPT_DAYS = 365
 FALSE_ACCEPT_RATES = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
@@ -42,12 +42,13 @@ class Counter:
 
     def outcome(self, attempt: Attempt, genuine: bool, attempted_at: float) -> None:
         """Only a scored login that was asked regardless says how often typing passes."""
-        hold, passes_from = "", 1.0
-        if attempt.hold and attempt.verdict.posterior is not None:
-            needed = 1.0 if attempt.passes_from is None else attempt.passes_from
-            hold = attempt.hold
-            passes_from = next((rate for rate in FALSE_ACCEPT_RATES if rate >= needed), 1.0)
-        self._add(outcome_counts, attempted_at, genuine=genuine, hold=hold, passes_from=passes_from)
+        step_up, rate = "", 1.0
+        if attempt.step_up and attempt.verdict.posterior is not None:
+            needed = 1.0 if attempt.lowest_passing_rate is None else attempt.lowest_passing_rate
+            step_up = attempt.step_up
+            rate = next((rate for rate in FALSE_ACCEPT_RATES if rate >= needed), 1.0)
+        table = challenge_counts if attempt.is_challenge else outcome_counts
+        self._add(table, attempted_at, genuine=genuine, step_up=step_up, lowest_passing_rate=rate)
         OUTCOMES.labels(attempt.verdict.decision, str(genuine).lower()).inc()
 
     def _add(self, table: Table, time: float, **kind: object) -> None:
@@ -64,5 +65,5 @@ def _add_one(store: Store, table: Table) -> Insert:
 
 
 def expire(store: Store, now: float) -> None:
-    for table in (decision_counts, outcome_counts):
+    for table in (decision_counts, outcome_counts, challenge_counts):
         delete_where(store, table, table.c.day < day_of(now) - KEPT_DAYS)

@@ -1,24 +1,48 @@
-"""Adding samples that the caller vouches for, and dropping them when the phrase changes."""
+"""Adding samples that the caller vouches for."""
 
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from app.errors import Conflict
-from app.keystrokes.password.batch import EnrollmentBatch, Skipped
-from app.keystrokes.password.profile import REQUIRED_SAMPLES
+from app.keystrokes.admission import Skipped
+from app.keystrokes.password.batch import EnrollmentBatch
+from app.keystrokes.revocations import grounds_of
+from app.keystrokes.sources import REQUIRED_SAMPLES
+from app.keystrokes.text.batch import TextBatch
+from app.services import events
 from app.services.caller import Caller
-from app.services.retries import Retry, once
-from app.services.typists.fields import Context, Phrase, Samples
-from app.services.typists.rows import UserRows
-from app.validation import Closed
+from app.services.retries import About, Retry, once
+from app.services.typists import templates
+from app.services.typists.fields import (
+    Context,
+    Phrase,
+    Samples,
+    Texts,
+    WithContext,
+    require_a_text_each,
+)
+from app.services.typists.models import Models
+from app.services.typists.rows import UserRows, changing
 
 
-class EnrollmentRequest(Closed):
+class EnrollmentRequest(WithContext):
     samples: Samples = Field(min_length=1, description="Oldest first.")
     phrase: Phrase = "password"
-    context: Context | None = None
+    texts: Texts | None = Field(
+        None, description="What each sample spells, for the any-text profile. Never a password."
+    )
     replace: bool = Field(False, strict=True, description="Drop the stored samples first.")
+
+    @model_validator(mode="after")
+    def _texts_fit(self) -> Self:
+        if self.texts is not None:
+            require_a_text_each("texts", self.texts, self.samples)
+            if self.phrase != "password":
+                raise ValueError("give `phrase` or `texts`, not both")
+        return self
 
 
 class Enrollment(BaseModel):
@@ -28,44 +52,61 @@ class Enrollment(BaseModel):
     skipped: list[Skipped]
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """An enrolment whose samples have been screened."""
+
+    phrase: str
+    batch: EnrollmentBatch | TextBatch
+    device: Context
+    replace: bool
+
+
+def prepare(caller: Caller, user: str, request: EnrollmentRequest) -> Prepared:
+    """The slow part, which needs no lock and no model, and so can run in the pool."""
+    batch: EnrollmentBatch | TextBatch
+    if request.texts is not None:
+        batch = TextBatch(request.texts, request.samples)
+    else:
+        batch = EnrollmentBatch(request.samples)
+        with caller.store.reading() as connection:
+            rows = UserRows(caller, connection, caller.subject(user))
+            known = None if request.replace else rows.read()
+        with suppress(Conflict):  # `enroll` reports it.
+            batch.select(known.profiles.get((request.phrase, batch.input)) if known else None)
+    return Prepared(request.phrase, batch, request.device, request.replace)
+
+
 def enroll(
-    caller: Caller, user: str, request: EnrollmentRequest, retry: Retry | None, now: float
+    caller: Caller, models: Models, user: str, prepared: Prepared, retry: Retry | None, now: float
 ) -> Enrollment:
-    """Raises Conflict if the stored profile has another length."""
+    """Raises Conflict if the stored profile has another length, or a revocation came later."""
 
     def work() -> Enrollment:
-        rows = UserRows(caller, connection, subject)
-        typist = rows.lock_or_create(user)
-        device_id = request.context.device_id if request.context else None
-        skipped = typist.enroll(
-            request.phrase, batch, device_id=device_id, replace=request.replace, now=now
-        )
-        typist.active_at = now
-        rows.save(typist, profiles_changed=True)
-        if request.replace:
-            rows.void_verifications(lambda attempt: attempt.has_phrase(request.phrase))
-        profile = typist.profiles.get(name)
-        held = len(profile.samples) if profile else 0
+        typist, _, _ = rows.lock_for(user, grounds, now, device.device_id)
+        was_known = typist.devices.find(device.device_id)
+        skipped = typist.enroll(phrase, batch, replace=prepared.replace, now=now, **dict(device))
+        if isinstance(batch, TextBatch):
+            templates.reset(rows, typist.texts, models.text)
+        rows.save(typist, profiles_changed=True, active_at=now)
+        if prepared.replace:
+            rows.drop_void_verifications(typist)
+        if device.device_id and not was_known:
+            events.record(caller, rows.connection, "device.confirmed", now, user, **dict(device))
+        held = typist.held(batch.ground(phrase), batch.input)
         return Enrollment(
             samples=held, required=REQUIRED_SAMPLES, ready=held >= REQUIRED_SAMPLES, skipped=skipped
         )
 
-    subject, batch = caller.subject(user), EnrollmentBatch(request.samples)
-    name = request.phrase, batch.input
-    with caller.store.reading() as connection:
-        known = None if request.replace else UserRows(caller, connection, subject).read()
-    # The slow part, done ahead: on SQLite all logins wait for a write. `work` reports a conflict.
-    with suppress(Conflict):
-        batch.select(known.profiles.get(name) if known else None)
-    with caller.store.writing() as connection:
-        return once(caller, connection, retry, Enrollment, work, subject)
+    def holds(reply: Enrollment, began_at: float) -> bool:
+        return not rows.revoked_since(began_at, grounds)
 
-
-def delete_profiles(caller: Caller, user: str, phrase: str) -> None:
-    """Drops the phrase on every input, and its verifications. Devices and locks stay."""
-    with caller.store.writing() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
-        if typist := rows.lock():
-            typist.rhythms.forget(phrase)
-            rows.save(typist, profiles_changed=True)
-            rows.void_verifications(lambda attempt: attempt.has_phrase(phrase))
+    subject, phrase, batch, device = (
+        caller.subject(user),
+        prepared.phrase,
+        prepared.batch,
+        prepared.device,
+    )
+    grounds = grounds_of(device.device_id, [batch.ground(phrase)])
+    with changing(caller, subject) as rows:
+        return once(caller, rows.connection, retry, Enrollment, work, About(subject, now, holds))

@@ -6,11 +6,16 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from app.keystrokes.attempt import Entry
-from app.keystrokes.decision import Decision, Reason, StepUpReason
+from app.keystrokes.decision import AnyReason, Decision, StepUpReason
+from app.keystrokes.devices import Device
 from app.keystrokes.password.profile import Profile
 from app.keystrokes.prior import Factor
 from app.keystrokes.runs import Run
-from app.keystrokes.sample import Input, Key, Sample, sample_of
+from app.keystrokes.sample import Input, Key, Sample, keys_of, sample_of
+from app.keystrokes.text.profile import TextProfile
+from app.keystrokes.text.texts import LABEL
+from app.keystrokes.typist import Typist
+from app.services import events
 from app.services.caller import Caller
 from app.services.typists.fields import moment
 from app.services.typists.history import PastVerification, history_of
@@ -32,6 +37,27 @@ class ExportedProfile(BaseModel):
     seen: list[Sample] = Field(description="Other past typings, kept to catch replays.")
     summary: list[float] | None = Field(description="What `similar` compares.")
     successor: "ExportedProfile | None" = Field(description="Confirmed samples of another length.")
+    any_text: bool = Field(description="Whether this is the profile for challenges.")
+    texts: list[str] | None = Field(description="Of such a profile: one for each of `samples`.")
+    text_summaries: list[list[float] | None] | None = Field(
+        description="What the any-text model made of each."
+    )
+
+
+class ExportedChallenge(BaseModel):
+    id: str
+    text: str
+    created_at: datetime
+    device_id: str | None
+    device_name: str | None
+
+
+class ExportedRevocation(BaseModel):
+    """Nothing that began before `at` can undo it."""
+
+    kind: str
+    name: str | None = Field(description="The device or the phrase.")
+    at: datetime
 
 
 class UnscoredAttempt(BaseModel):
@@ -48,16 +74,21 @@ class ExportedReject(BaseModel):
 
 class ExportedRun(BaseModel):
     device_id: str | None = Field(description="`null` for the run of all other attempts.")
+    device_name: str | None
     confirmed_at: datetime | None
+    typed: list[bool] = Field(description="Whether its latest confirmed passwords were typed.")
     rejects: list[ExportedReject]
     locked_until: datetime | None = Field(description="When its latest lock ends, or ended.")
     factor_failed: bool
+    failed_on: list[str | None] = Field(description="The devices that failed the factor.")
+    trust_log_odds: float = Field(description="What its outcomes add to the prior.")
 
 
 class ExportedField(BaseModel):
     phrase: str
     input: Input
     sample: Sample | None = Field(description="Kept only if it could join a profile.")
+    text: str | None = Field(description="The challenge that it answers.")
 
 
 class ExportedVerification(ExportedField):
@@ -65,15 +96,17 @@ class ExportedVerification(ExportedField):
     created_at: datetime
     also: list[ExportedField]
     device_id: str | None
+    device_name: str | None
     device_known: bool
     hold: StepUpReason | None = Field(
         description="Why the factor was to be asked whatever the score."
     )
     decision: Decision
-    reason: Reason | StepUpReason | None
+    reason: AnyReason | None
     posterior: float | None
     log_likelihood_ratio: float | None
     others_as_high: float | None
+    compared_with: int | None
     prior: float
     prior_factors: list[Factor]
     threshold: float
@@ -85,7 +118,7 @@ class Export(BaseModel):
     user: str
     prior: float
     threshold: float
-    trust_log_odds: float = Field(description="What confirmed outcomes add to the prior.")
+    trust_log_odds: float = Field(description="The highest of the runs'.")
     devices: list[str]
     had_a_device: bool
     runs: list[ExportedRun] = Field(
@@ -96,46 +129,65 @@ class Export(BaseModel):
     active_at: datetime
     profiles: list[ExportedProfile]
     unscored_attempts: list[UnscoredAttempt]
+    earlier_answers: list[Key] = Field(description="End to end, kept to catch replays.")
+    challenges: list[ExportedChallenge] = Field(description="Those not yet answered.")
+    revocations: list[ExportedRevocation]
     verifications: list[ExportedVerification] = Field(description="Those that have not expired.")
     history: list[PastVerification]
+    events: list[events.Happening]
 
 
 def export_user(caller: Caller, user: str) -> Export:
     """Raises NotFound if nothing is held."""
     with caller.store.reading() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
-        typist, verifications = rows.read_known(), rows.verifications()
-    standing, devices = typist.standing, typist.devices
-    runs = [_run(each.run, id, each.confirmed_at) for id, each in devices.known.items()]
+        rows = UserRows(caller, connection, subject := caller.subject(user))
+        happenings = events.of_user(caller, connection, subject)
+        # Events outlive a user of whom nothing else was worth keeping.
+        typist = (rows.read() or Typist()) if happenings else rows.read_known()
+        verifications = rows.verifications()
+    standing, devices, texts = typist.standing, typist.devices, typist.texts
+    runs = [_run(each.run, id, each) for id, each in devices.known.items()]
     runs.append(_run(devices.others, None, None))
     return Export(
         user=user,
         prior=standing.prior,
         threshold=standing.threshold,
-        trust_log_odds=standing.trust_log_odds,
+        trust_log_odds=max(run.trust_log_odds for run in runs),
         devices=list(devices.known),
         had_a_device=devices.ever_any,
         runs=runs,
         rejects_in_a_row=sorted({reject.at for run in runs for reject in run.rejects}),
         locked_until=moment(devices.locked_until(now=0)),
         active_at=moment(typist.active_at),
-        profiles=[_profile(*name, profile) for name, profile in typist.profiles.items()],
+        profiles=[_profile(*name, profile) for name, profile in typist.profiles.items()]
+        + [_text_profile(*each) for each in texts.profiles.items()],
         unscored_attempts=[
-            UnscoredAttempt(phrase=phrase, keys=sample_of(timings, "keyboard").keys)
+            UnscoredAttempt(phrase=phrase, keys=keys_of(timings))
             for phrase, timings in typist.rhythms.unscored
         ],
+        earlier_answers=keys_of(np.hstack([texts.seen, texts.unscored])),
+        challenges=[ExportedChallenge(**vars(each)) for each in texts.challenges.open],
+        revocations=[
+            ExportedRevocation(**ground._asdict(), at=moment(at))
+            for ground, at in typist.revocations.latest.items()
+        ],
+        events=happenings,
         verifications=[_verification(each) for each in verifications],
         history=history_of(typist),
     )
 
 
-def _run(run: Run, device_id: str | None, confirmed_at: float | None) -> ExportedRun:
+def _run(run: Run, device_id: str | None, device: Device | None) -> ExportedRun:
     return ExportedRun(
         device_id=device_id,
-        confirmed_at=moment(confirmed_at),
+        device_name=device.name if device else None,
+        confirmed_at=moment(device.confirmed_at) if device else None,
+        typed=device.typed if device else [],
         rejects=[ExportedReject(at=moment(at), device_id=id) for at, id in run.rejects],
         locked_until=moment(run.lock_ends or None),
-        factor_failed=run.factor_failed,
+        factor_failed=bool(run.failed_on),
+        failed_on=run.failed_on,
+        trust_log_odds=run.trust_log_odds,
     )
 
 
@@ -150,12 +202,33 @@ def _profile(phrase: str, input: Input, profile: Profile) -> ExportedProfile:
         seen=[sample_of(timings, input) for timings in profile.seen.astype(np.float32)],
         summary=None if (summary := profile.summary) is None else summary.round(4).tolist(),
         successor=_profile(phrase, input, profile.successor) if profile.successor else None,
+        any_text=False,
+        texts=None,
+        text_summaries=None,
+    )
+
+
+def _text_profile(input: Input, profile: TextProfile) -> ExportedProfile:
+    kept = profile.texts
+    return ExportedProfile(
+        phrase=LABEL,
+        input=input,
+        ready=profile.ready,
+        used_at=moment(profile.used_at),
+        samples=[sample_of(each.typed.timings, input) for each in kept],
+        sources=[ExportedSource(**each.source._asdict()) for each in kept],
+        seen=[],
+        summary=None,
+        successor=None,
+        any_text=True,
+        texts=[each.typed.text for each in kept],
+        text_summaries=[None if each.summary is None else each.summary.tolist() for each in kept],
     )
 
 
 def _field(entry: Entry) -> ExportedField:
     sample = None if entry.timings is None else sample_of(entry.timings, entry.input)
-    return ExportedField(phrase=entry.phrase, input=entry.input, sample=sample)
+    return ExportedField(phrase=entry.phrase, input=entry.input, sample=sample, text=entry.text)
 
 
 def _verification(verification: Verification) -> ExportedVerification:
@@ -167,8 +240,10 @@ def _verification(verification: Verification) -> ExportedVerification:
         **dict(first),
         also=also,
         device_id=attempt.device_id,
+        device_name=attempt.device_name,
+        compared_with=attempt.compared_with,
         device_known=attempt.device_known,
-        hold=attempt.hold,
+        hold=attempt.step_up,
         **vars(attempt.verdict),
         prior=attempt.prior,
         prior_factors=attempt.prior_factors,

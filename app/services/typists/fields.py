@@ -1,16 +1,19 @@
 """Fields that several keystroke requests and replies share."""
 
+import unicodedata
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, overload
 
 import orjson
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from app.keystrokes.sample import Sample
+from app.keystrokes.sample import MAX_KEYS, Sample
 from app.validation import Closed
 
 MAX_SAMPLES = 500
 MAX_LABEL_LENGTH = 512
+SHORTEST_CHALLENGE = 30
 # Several times what the longest sample takes.
 MAX_SAMPLE_TEXT = 100_000
 
@@ -29,7 +32,32 @@ def _from_form(value: object) -> object:
     return NOT_TYPED if value is None else value
 
 
-Probability = Annotated[float, Field(gt=0, lt=1, strict=True)]
+def _composed(text: str) -> str:
+    """One key makes `é`, however it was spelt in the request."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _fit_to_show(text: str) -> str:
+    if not text.isprintable() or text != " ".join(text.split()):
+        raise ValueError("must be one line, with single spaces between words and none at its ends")
+    if not SHORTEST_CHALLENGE <= len(text) <= MAX_KEYS:
+        raise ValueError(f"must have {SHORTEST_CHALLENGE} to {MAX_KEYS} characters")
+    return text
+
+
+def require_a_text_each(place: str, texts: Sequence[str] | None, samples: Sequence[Sample]) -> None:
+    if (count := len(texts or [])) != len(samples):
+        raise ValueError(f"`{place}` has {count} texts for {len(samples)} samples; give one each")
+
+
+Text = Annotated[str, Field(min_length=1, max_length=MAX_KEYS), AfterValidator(_composed)]
+Texts = Annotated[list[Text], Field(max_length=MAX_SAMPLES, fail_fast=True)]
+ChallengeText = Annotated[
+    str,
+    Field(min_length=SHORTEST_CHALLENGE, max_length=MAX_KEYS),
+    AfterValidator(_composed),
+    AfterValidator(_fit_to_show),
+]
 FormSample = Annotated[
     Sample,
     BeforeValidator(_from_form, json_schema_input_type=Sample | str | None),
@@ -53,6 +81,22 @@ class Context(Closed):
         max_length=MAX_LABEL_LENGTH,
         description="An unguessable name for the browser, such as a long-lived random cookie.",
     )
+    device_name: str | None = Field(
+        None,
+        max_length=MAX_LABEL_LENGTH,
+        description="What people would call it, such as `Firefox on Windows`. It decides nothing.",
+    )
+
+
+NO_CONTEXT = Context()
+
+
+class WithContext(Closed):
+    context: Context | None = None
+
+    @property
+    def device(self) -> Context:
+        return self.context or NO_CONTEXT
 
 
 @overload

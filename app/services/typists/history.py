@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.keystrokes.decision import Decision, Reason, StepUpReason
+from app.keystrokes.decision import AnyReason, Decision
 from app.keystrokes.sample import Input
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
@@ -17,11 +17,12 @@ class PastVerification(BaseModel):
     id: str
     created_at: datetime
     device_id: str | None
+    device_name: str | None
     device_known: bool
     phrase: str
     input: Input
     decision: Decision
-    reason: Reason | StepUpReason | None
+    reason: AnyReason | None
     posterior: float | None
     log_likelihood_ratio: float | None
     others_as_high: float | None

@@ -1,85 +1,90 @@
 """Reading and changing an app's policy."""
 
-from dataclasses import asdict, fields
-from typing import Annotated
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pydantic import BaseModel, Field
-from sqlalchemy import Connection, bindparam, select
+from pydantic import Field, create_model
+from sqlalchemy import Connection, bindparam, select, update
 
-from app.keystrokes.policy import Mode, OnUnknownDevice, Policy
+from app.keystrokes.policy import Policy
+from app.services import events
 from app.services.caller import Caller
-from app.services.typists.fields import Probability
 from app.store.policy_tables import policies
 from app.validation import Closed
 
-_DEFAULT = Policy()
-POLICY_COLUMNS = [policies.c[field.name] for field in fields(Policy)]
-_READ = select(*POLICY_COLUMNS).where(policies.c.app_id == bindparam("app"))
-
-ModeField = Annotated[
-    Mode, Field(description="`shadow` scores and learns from outcomes, and never accepts.")
-]
-UnknownDeviceField = Annotated[
-    OnUnknownDevice,
-    Field(
-        description="`score` lets rhythm alone decide on a device that no factor has confirmed. "
-        "It suits a site that would otherwise ask for nothing."
-    ),
-]
-FactorDays = Annotated[
-    Annotated[float, Field(ge=0, le=3650, strict=True)] | None,
-    Field(description="How long a passed factor vouches for its device. `null`: for ever."),
-]
-FalseAcceptRate = Annotated[
-    Probability | None,
-    Field(description="The share of other people whom one try may let in. `null`: no such cap."),
-]
-SpotCheckRate = Annotated[
-    float,
-    Field(
-        ge=0,
-        le=1,
-        strict=True,
-        description="The share of accepts that ask for the factor all the same, for the report.",
-    ),
-]
+RULES_COLUMNS = policies.c.policy, policies.c.names_devices
+_THE_APP = policies.c.app_id == bindparam("app")
+_READ = select(*RULES_COLUMNS).where(_THE_APP)
 
 
-class PolicyChange(Closed):
-    """A field that is not given stays as it is."""
+class Rules(NamedTuple):
+    """`names_devices` says that some call of the app has named a device."""
 
-    # Factories keep the defaults out of the schema, where a client would take them to be sent.
-    mode: ModeField = Field(default_factory=lambda: _DEFAULT.mode)
-    unknown_device: UnknownDeviceField = Field(default_factory=lambda: _DEFAULT.unknown_device)
-    factor_days: FactorDays = None
-    false_accept_rate: FalseAcceptRate = None
-    spot_check_rate: SpotCheckRate = Field(default_factory=lambda: _DEFAULT.spot_check_rate)
+    policy: Policy
+    names_devices: bool
 
 
-class StoredPolicy(BaseModel):
-    mode: ModeField
-    unknown_device: UnknownDeviceField
-    factor_days: FactorDays
-    false_accept_rate: FalseAcceptRate
-    spot_check_rate: SpotCheckRate
+class StoredPolicy(Policy):
+    """When typing may stand in for the second factor."""
 
 
-def policy_of(caller: Caller, connection: Connection) -> Policy:
-    row = connection.execute(_READ, {"app": caller.app_id}).first()
-    return Policy(*row) if row else _DEFAULT
+def _optional(name: str) -> tuple[Any, Any]:
+    """A factory keeps the default out of the schema, where a client would take it to be sent."""
+    field = Policy.model_fields[name]
+    optional = Field(default_factory=lambda: field.default, description=field.description)
+    return field.rebuild_annotation(), optional
+
+
+if TYPE_CHECKING:
+    PolicyChange = Closed
+else:
+    PolicyChange = create_model(
+        "PolicyChange",
+        __base__=Closed,
+        __doc__="A field that is not given stays as it is.",
+        __module__=__name__,
+        **{name: _optional(name) for name in Policy.model_fields},
+    )
+
+
+@lru_cache(maxsize=1000)
+def parse_rules(policy: str | None, names_devices: bool | None) -> Rules:
+    """From `RULES_COLUMNS`, which are None for an app that has no row."""
+    return Rules(Policy.model_validate_json(policy or "{}"), bool(names_devices))
+
+
+def rules_of(caller: Caller, connection: Connection) -> Rules:
+    return parse_rules(*connection.execute(_READ, {"app": caller.app_id}).first() or (None, None))
+
+
+def note_device_named(caller: Caller, connection: Connection) -> None:
+    """It writes, and so locks the row that all users share, only the first time."""
+    if not rules_of(caller, connection).names_devices:
+        _ensure_row(caller, connection)
+        named = update(policies).where(_THE_APP).values(names_devices=True)
+        connection.execute(named, {"app": caller.app_id})
 
 
 def read_policy(caller: Caller) -> StoredPolicy:
     with caller.store.reading() as connection:
-        return StoredPolicy(**asdict(policy_of(caller, connection)))
+        return StoredPolicy(**dict(rules_of(caller, connection).policy))
 
 
-def change_policy(caller: Caller, change: PolicyChange) -> StoredPolicy:
-    """One statement sets only the given fields, so that changes to others are never undone."""
-    if not (given := change.model_dump(exclude_unset=True)):
-        return read_policy(caller)
-    first = caller.store.insert(policies).values(app_id=caller.app_id, **asdict(_DEFAULT) | given)
-    upsert = first.on_conflict_do_update(index_elements=["app_id"], set_=given)
+def change_policy(caller: Caller, change: PolicyChange, key_id: str, now: float) -> StoredPolicy:
+    """Sets the given fields under a lock, so that changes to others are never undone."""
+    this = {"app": caller.app_id}
     with caller.store.writing() as connection:
-        connection.execute(upsert)
-        return StoredPolicy(**asdict(policy_of(caller, connection)))
+        _ensure_row(caller, connection)
+        before = dict(parse_rules(*connection.execute(_READ.with_for_update(), this).one()).policy)
+        policy = StoredPolicy(**before | change.model_dump(exclude_unset=True))
+        if new := {name: value for name, value in policy if value != before[name]}:
+            stored = update(policies).where(_THE_APP).values(policy=policy.model_dump_json())
+            connection.execute(stored, this)
+            old = {name: before[name] for name in new}
+            events.record(caller, connection, "policy.changed", now, old=old, new=new, key=key_id)
+    return policy
+
+
+def _ensure_row(caller: Caller, connection: Connection) -> None:
+    row = {"app_id": caller.app_id, "policy": "{}", "names_devices": False}
+    connection.execute(caller.store.insert(policies).on_conflict_do_nothing(), row)

@@ -4,10 +4,11 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from app.keystrokes.policy import Probability
+from app.keystrokes.revocations import USER
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
-from app.services.typists.fields import Probability
-from app.services.typists.rows import UserRows
+from app.services.typists.rows import UserRows, changing
 from app.validation import Closed
 
 
@@ -35,12 +36,10 @@ def read_prior(caller: Caller, user: str) -> StoredPrior:
 
 
 def set_prior(caller: Caller, user: str, request: PriorRequest, now: float) -> StoredPrior:
-    with caller.store.writing() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
-        typist = rows.lock_or_create(user)
+    with changing(caller, caller.subject(user)) as rows:
+        typist, _, _ = rows.lock_for(user, [USER], now)
         standing = typist.standing
         standing.prior = request.prior or standing.prior
         standing.threshold = request.threshold or standing.threshold
-        typist.active_at = now
-        rows.save(typist, profiles_changed=False)
+        rows.save(typist, profiles_changed=False, active_at=now)
     return StoredPrior(prior=standing.prior, threshold=standing.threshold)

@@ -1,34 +1,87 @@
-"""Taking back the trust in a device, and ending locks. Each succeeds even if nothing is held."""
+"""Taking back what was trusted, and ending locks. Each succeeds even if nothing is held."""
 
+import math
+from collections.abc import Callable
+
+from app.keystrokes.typist import Typist
+from app.services import events
 from app.services.caller import Caller
-from app.services.typists.rows import UserRows
+from app.services.typists import templates
+from app.services.typists.policies import note_device_named
+from app.services.typists.rows import UserRows, changing
 
 
-def forget_device(caller: Caller, user: str, device_id: str) -> None:
-    """Voids its verifications too, or a late outcome would confirm it again."""
-    with caller.store.writing() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
+def forget_device(caller: Caller, user: str, device_id: str, now: float) -> None:
+    with changing(caller, caller.subject(user)) as rows:
+        note_device_named(caller, rows.connection)
+        _revoke(rows, user, now, lambda it, at: it.forget_device(device_id, at))
+
+
+def forget_devices(caller: Caller, user: str, now: float) -> None:
+    with changing(caller, caller.subject(user)) as rows:
+        _revoke(rows, user, now, Typist.forget_devices)
+
+
+def forget_phrase(caller: Caller, user: str, phrase: str, now: float) -> None:
+    """Drops the phrase on every input. Devices and locks stay."""
+    with changing(caller, caller.subject(user)) as rows:
+        _revoke(rows, user, now, lambda it, at: it.forget_phrase(phrase, at))
+
+
+def delete_challenges(caller: Caller, user: str, now: float) -> None:
+    with changing(caller, caller.subject(user)) as rows:
+        forget_texts(rows, user, now)
+
+
+def forget_texts(rows: UserRows, user: str, now: float) -> None:
+    """Drops the any-text profiles and the open challenges. Devices and locks stay."""
+    _revoke(rows, user, now, Typist.forget_texts)
+
+
+def erase_user(caller: Caller, user: str, now: float) -> None:
+    with changing(caller, caller.subject(user)) as rows:
+        rows.erase(now)
+        events.erase(caller, rows.connection, rows.subject)
+        events.record(caller, rows.connection, "user.erased", now)
+
+
+def unlock(caller: Caller, user: str, now: float) -> None:
+    with changing(caller, caller.subject(user)) as rows:
         if typist := rows.lock():
-            typist.forget_device(device_id)
-            rows.save(typist, profiles_changed=True)
-            rows.void_verifications(lambda attempt: attempt.device_id == device_id)
-
-
-def forget_devices(caller: Caller, user: str) -> None:
-    """Profiles stay, and their samples still say where they came from."""
-    with caller.store.writing() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
-        if typist := rows.lock():
-            forgotten, typist.devices.known = typist.devices.known, {}
+            typist.unlock(now)
             rows.save(typist, profiles_changed=False)
-            rows.void_verifications(lambda attempt: attempt.device_id in forgotten)
 
 
-def unlock(caller: Caller, user: str) -> None:
-    """A failed factor stays due: only passing one shows that the owner is back."""
-    with caller.store.writing() as connection:
-        rows = UserRows(caller, connection, caller.subject(user))
-        if typist := rows.lock():
-            for run in typist.devices.runs():
-                run.end()
-            rows.save(typist, profiles_changed=False)
+def _revoke(
+    rows: UserRows,
+    user: str,
+    now: float,
+    revoke: Callable[[Typist, float], None],
+) -> None:
+    caller, connection = rows.caller, rows.connection
+    typist, is_new = rows.lock_or_create(user)
+    if is_new:
+        rows.erase(now)  # Nothing is held, and no request that is still waiting may change that.
+        return
+    before, had_texts = dict(typist.devices.known), _texts_held(typist)
+    # A request that overtook this one saw the user as they were, so it counts as earlier.
+    revoke(typist, now if now >= typist.active_at else math.nextafter(typist.active_at, math.inf))
+    rows.save(typist, profiles_changed=True)
+    rows.drop_void_verifications(typist)
+    if _texts_held(typist) != had_texts:
+        templates.reset(rows, typist.texts)
+    for id, device in before.items():
+        if id not in typist.devices.known:
+            events.record(
+                caller,
+                connection,
+                "device.forgotten",
+                now,
+                user,
+                device_id=id,
+                device_name=device.name,
+            )
+
+
+def _texts_held(typist: Typist) -> int:
+    return sum(len(profile.texts) for profile in typist.texts.profiles.values())

@@ -14,7 +14,7 @@ from app.keystrokes.rates import Rate, rate_of
 from app.services.caller import Caller
 from app.services.typists.counts import FALSE_ACCEPT_RATES, day_of
 from app.services.typists.fields import moment
-from app.store.policy_tables import decision_counts, outcome_counts
+from app.store.policy_tables import challenge_counts, decision_counts, outcome_counts
 
 _Row = Row[*tuple[Any, ...]]
 
@@ -44,7 +44,18 @@ class Outcomes(BaseModel):
     failed: int
 
 
-class Report(BaseModel):
+class Rates(BaseModel):
+    """How owners fared with one kind of check."""
+
+    owner_logins: int = Field(description="Scored, asked for the factor regardless, and genuine.")
+    failed_logins: int = Field(description="Scored, asked for the factor regardless, and not.")
+    asked_because: dict[str, int] = Field(description="`owner_logins`, by why they were asked.")
+    tradeoff: list[Tradeoff]
+
+
+class Report(Rates):
+    """The counts are of all verifications. The rates outside `challenges` are the password's."""
+
     days: int
     since: datetime = Field(description="Midnight in UTC, that many days ago.")
     verifications: int
@@ -52,10 +63,7 @@ class Report(BaseModel):
     reasons: dict[str, int] = Field(description="`scored` stands for a `reason` of `null`.")
     inputs: dict[str, int]
     outcomes: Outcomes
-    owner_logins: int = Field(description="Scored, asked for the factor regardless, and genuine.")
-    failed_logins: int = Field(description="Scored, asked for the factor regardless, and not.")
-    asked_because: dict[str, int] = Field(description="`owner_logins`, by why they were asked.")
-    tradeoff: list[Tradeoff]
+    challenges: Rates = Field(description="By `challenge_false_accept_rate`, ranking included.")
     sources: dict[str, str] = Field(description="Where each figure of `tradeoff` comes from.")
     advice: str | None = Field(description="How to get data, while there are no `owner_logins`.")
 
@@ -71,10 +79,12 @@ def make_report(caller: Caller, days: int, now: float) -> Report:
 
     with caller.store.reading() as connection:
         decided = sums(connection, decision_counts, "decision", "reason", "input")
-        settled = sums(connection, outcome_counts, "genuine", "hold", "passes_from", "cohort")
-    owners = [row for row in settled if row.hold and row.genuine]
-    failed = [row for row in settled if row.hold and not row.genuine]
-    outcomes = _totals(settled, "genuine")
+        of_passwords, of_challenges = (
+            sums(connection, table, "genuine", "step_up", "lowest_passing_rate", "cohort")
+            for table in (outcome_counts, challenge_counts)
+        )
+    outcomes = _totals([*of_passwords, *of_challenges], "genuine")
+    passwords, challenges = _rates(of_passwords), _rates(of_challenges)
     return Report(
         days=days,
         since=moment(first_day * DAY_S),
@@ -83,12 +93,21 @@ def make_report(caller: Caller, days: int, now: float) -> Report:
         reasons=_totals(decided, "reason"),
         inputs=_totals(decided, "input"),
         outcomes=Outcomes(genuine=outcomes[True], failed=outcomes[False]),
+        **dict(passwords),
+        challenges=challenges,
+        sources=_SOURCES,
+        advice=None if passwords.owner_logins or challenges.owner_logins else _NO_DATA,
+    )
+
+
+def _rates(settled: Sequence[_Row]) -> Rates:
+    owners = [row for row in settled if row.step_up and row.genuine]
+    failed = [row for row in settled if row.step_up and not row.genuine]
+    return Rates(
         owner_logins=sum(row.total for row in owners),
         failed_logins=sum(row.total for row in failed),
-        asked_because=_totals(owners, "hold"),
+        asked_because=_totals(owners, "step_up"),
         tradeoff=[_tradeoff(rate, owners, failed) for rate in FALSE_ACCEPT_RATES],
-        sources=_SOURCES,
-        advice=None if owners else _NO_DATA,
     )
 
 
@@ -111,5 +130,7 @@ def _tradeoff(rate: float, owners: list[_Row], failed: list[_Row]) -> Tradeoff:
 
 
 def _passing(false_accept_rate: float, rows: list[_Row]) -> Rate | None:
-    passes = _totals([row for row in rows if row.passes_from <= false_accept_rate], "cohort")
+    passes = _totals(
+        [row for row in rows if row.lowest_passing_rate <= false_accept_rate], "cohort"
+    )
     return rate_of([(passes[cohort], count) for cohort, count in _totals(rows, "cohort").items()])

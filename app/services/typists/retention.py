@@ -4,12 +4,16 @@ import structlog
 from sqlalchemy import ColumnElement, exc, select
 
 from app.services.caller import Caller
+from app.services.typists import templates
 from app.services.typists.rows import UserRows
 from app.store import Store
 from app.store.batches import delete_where, walk
 from app.store.cipher import SecretMissing, Unreadable
 from app.store.failures import Busy, DatabaseFailure
-from app.store.typist_tables import typists, verifications
+from app.store.typist_tables import erasures, typists, verifications
+
+# Longer than any request can wait.
+ERASURE_KEPT_S = 3600
 
 log = structlog.get_logger()
 
@@ -19,6 +23,7 @@ def expire(store: Store, now: float) -> None:
     verified_before = now - store.settings.verification_hours * 3600
     idle_before = now - store.settings.profile_days * 24 * 3600
     delete_where(store, verifications, verifications.c.created_at < verified_before)
+    delete_where(store, erasures, erasures.c.erased_at < now - ERASURE_KEPT_S)
     _expire_users(store, lasting=False, idle_before=verified_before)
     _expire_users(store, lasting=True, idle_before=idle_before)
 
@@ -52,10 +57,12 @@ def _expire_user(
             raise  # A process with that secret will know what to keep.
         except Unreadable:
             log.warning("damaged_user_expired", app_id=caller.app_id, subject=subject)
-            rows.erase()
+            rows.erase(idle_before)
             return
         typist.rhythms.expire(idle_before)
-        if typist.profiles or typist.active_at >= idle_before:
+        typist.texts.expire(idle_before)
+        if typist.profiles_used_at or typist.active_at >= idle_before:
             rows.save(typist, profiles_changed=True)
+            templates.reset(rows, typist.texts)
         else:
-            rows.erase()
+            rows.erase(idle_before)

@@ -1,25 +1,26 @@
 """One user's rows, read and written inside a transaction."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import orjson
-import structlog
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from app.errors import NotFound
+from app.errors import Conflict, NotFound
 from app.keystrokes.attempt import Attempt
 from app.keystrokes.policy import Policy
+from app.keystrokes.revocations import USER, Ground
 from app.keystrokes.typist import Typist
-from app.services import retries
+from app.services import events, retries
 from app.services.caller import Caller
-from app.services.typists.policies import POLICY_COLUMNS, policy_of
-from app.store.cipher import SecretMissing, Unreadable
+from app.services.typists.policies import RULES_COLUMNS, note_device_named, parse_rules, rules_of
 from app.store.packing import padded
 from app.store.policy_tables import policies
 from app.store.typist_format import dump_attempt, dump_typist, load_attempt, load_typist
-from app.store.typist_tables import typists, verifications
+from app.store.typist_tables import erasures, typists, verifications
 
 _THE_USER = (typists.c.app_id == bindparam("app")) & (typists.c.subject == bindparam("who"))
 _THEIR_VERIFICATIONS = (verifications.c.app_id == bindparam("app")) & (
@@ -27,19 +28,25 @@ _THEIR_VERIFICATIONS = (verifications.c.app_id == bindparam("app")) & (
 )
 _READ = select(typists.c.state).where(_THE_USER)
 _LOCK = _READ.with_for_update()
+_LOCK_UNLESS_BUSY = _READ.with_for_update(skip_locked=True)
 _LOCK_WITH_POLICY = (
-    _READ.add_columns(*POLICY_COLUMNS)
+    _READ.add_columns(*RULES_COLUMNS)
     .outerjoin_from(typists, policies, policies.c.app_id == typists.c.app_id)
     .with_for_update(of=typists)
 )
 _WRITE = update(typists).where(_THE_USER)
 _ADD_VERIFICATION = insert(verifications)
 _VOID = delete(verifications).where(verifications.c.id == bindparam("void"))
+_ERASED_AT = select(erasures.c.erased_at).where(
+    erasures.c.app_id == bindparam("app_id"), erasures.c.pseudonym == bindparam("pseudonym")
+)
+_OVERTAKEN = (
+    "user: while this request waited, the user was erased, or its device or profile forgotten. "
+    "For a login, ask for the factor."
+)
 
 # More than a summary takes as JSON, whatever its digits.
 _SUMMARY_BYTES = 512
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -55,12 +62,12 @@ class UserRows:
     """Change a user only after one of the `lock` methods, which hold until the commit."""
 
     def __init__(self, caller: Caller, connection: Connection, subject: str) -> None:
-        self._caller, self._connection, self._subject = caller, connection, subject
+        self.caller, self.connection, self.subject = caller, connection, subject
         self._this = {"app": caller.app_id, "who": subject}
-        self._user = ""
+        self.user = ""
 
     def read(self) -> Typist | None:
-        return self._open(self._connection.scalar(_READ, self._this))
+        return self._open(self.connection.scalar(_READ, self._this))
 
     def read_known(self) -> Typist:
         """Raises NotFound where `read` returns None."""
@@ -69,93 +76,138 @@ class UserRows:
         raise NotFound("user: nothing is held about this user.")
 
     def lock(self) -> Typist | None:
-        return self._open(self._connection.scalar(_LOCK, self._this))
+        return self._open(self.connection.scalar(_LOCK, self._this))
 
-    def lock_or_create(self, user: str) -> Typist:
-        self._user = user
+    def lock_unless_busy(self) -> Typist | None:
+        return self._open(self.connection.scalar(_LOCK_UNLESS_BUSY, self._this))
+
+    def lock_or_create(self, user: str) -> tuple[Typist, bool]:
+        """Also says whether the user is new. One who was lately erased knows when."""
+        self.user = user
         # An insert that races with another waits for it. If that one wins, lock its row instead.
         while (typist := self.lock()) is None:
-            create = self._caller.store.insert(typists).on_conflict_do_nothing()
-            values = {"app_id": self._caller.app_id, "subject": self._subject}
-            if self._connection.scalar(
-                create.returning(typists.c.app_id), values | self._columns(Typist())
-            ):
-                return Typist()
-        return typist
+            if self._create():
+                typist = Typist()
+                if erased_at := self.connection.scalar(_ERASED_AT, self._erasure):
+                    typist.revocations.add(USER, erased_at)
+                return typist, True
+        return typist, False
 
-    def lock_for_login(self, user: str) -> tuple[Typist, Policy]:
-        """The policy is read anew each time, so that a change holds at once in every process.
+    def lock_for(
+        self, user: str, grounds: Iterable[Ground], began_at: float, device_id: str | None = None
+    ) -> tuple[Typist, Policy, bool]:
+        """For a request that rests on `grounds`. Raises Conflict if one was revoked meanwhile.
 
-        It comes with the user's row, which spares a login a trip to the database.
+        Returns the user, the app's policy, and whether the app names devices. The last two come
+        with the user's row, so that a change holds at once and costs no trip to the database.
         """
-        row = self._connection.execute(_LOCK_WITH_POLICY, self._this).first()
+        row = self.connection.execute(_LOCK_WITH_POLICY, self._this).first()
         if row and (typist := self._open(row.state)):
-            return typist, Policy(*row[1:]) if row.mode else Policy()
-        return self.lock_or_create(user), policy_of(self._caller, self._connection)
+            policy, names_devices = parse_rules(*row[1:])
+        else:
+            typist, _ = self.lock_or_create(user)
+            policy, names_devices = rules_of(self.caller, self.connection)
+        if typist.revocations.since(began_at, grounds):
+            raise Conflict(_OVERTAKEN)
+        if device_id is not None and not names_devices:
+            note_device_named(self.caller, self.connection)
+        return typist, policy, names_devices
 
-    def save(self, typist: Typist, *, profiles_changed: bool) -> None:
+    def revoked_since(self, began_at: float, grounds: Iterable[Ground]) -> bool:
+        return not (typist := self.read()) or typist.revocations.since(began_at, grounds)
+
+    def save(self, typist: Typist, *, profiles_changed: bool, active_at: float = 0.0) -> None:
+        typist.active_at = max(typist.active_at, active_at)
         columns = self._columns(typist)
         if profiles_changed:
             columns["summaries"] = self._summaries(typist)
-        self._connection.execute(_WRITE, self._this | columns)
+        self.connection.execute(_WRITE, self._this | columns)
 
-    def erase(self) -> None:
-        """Removes the user, their verifications, and the replies kept for retries."""
+    def erase(self, now: float) -> None:
+        """Removes the user and all their rows. For a while, the time of the erasure is kept."""
         # The row first: waiting for its lock lets a request in flight commit the reply it keeps.
-        self._connection.execute(delete(typists).where(_THE_USER), self._this)
-        retries.forget(self._caller, self._connection, self._subject)
+        # Where there is none, making one waits likewise for a request that is making its own.
+        while not self.connection.execute(delete(typists).where(_THE_USER), self._this).rowcount:
+            self._create()
+        retries.forget(self.caller, self.connection, self.subject)
+        now = max(now, self.connection.scalar(_ERASED_AT, self._erasure) or now)
+        noted = self.caller.store.insert(erasures).values(**self._erasure, erased_at=now)
+        self.connection.execute(
+            noted.on_conflict_do_update(
+                index_elements=list(erasures.primary_key), set_={"erased_at": now}
+            )
+        )
 
     def add_verification(self, attempt: Attempt, now: float) -> str:
         id = str(uuid.uuid4())
         values = {
             "id": id,
-            "app_id": self._caller.app_id,
-            "subject": self._subject,
+            "app_id": self.caller.app_id,
+            "subject": self.subject,
             "created_at": now,
             "learned": False,  # A strong accept hints at a long password, so only `attempt` says.
-            "attempt": self._caller.seal(dump_attempt(attempt), f"verification/{id}"),
+            "attempt": self.caller.seal(dump_attempt(attempt), f"verification/{id}"),
         }
-        self._connection.execute(_ADD_VERIFICATION, values)
+        self.connection.execute(_ADD_VERIFICATION, values)
         return id
+
+    def record(
+        self, type: events.EventType, id: str, attempt: Attempt, now: float, **more: Any
+    ) -> None:
+        """An event about the verification `id`."""
+        more |= {"device_id": attempt.device_id, "device_name": attempt.device_name}
+        events.record(
+            self.caller, self.connection, type, now, self.user, verification_id=id, **more
+        )
 
     def verifications(self, only_id: str | None = None) -> list[Verification]:
         query = select(verifications).where(_THEIR_VERIFICATIONS)
         if only_id:
             query = query.where(verifications.c.id == only_id)
         found = []
-        for row in self._connection.execute(query.order_by("created_at"), self._this):
-            attempt = load_attempt(self._caller.open(row.attempt, f"verification/{row.id}"))
+        for row in self.connection.execute(query.order_by("created_at"), self._this):
+            attempt = load_attempt(self.caller.open(row.attempt, f"verification/{row.id}"))
             learned = attempt.learned if row.genuine is None else row.learned
             found.append(Verification(row.id, row.created_at, row.genuine, learned, attempt))
         return found
 
     def settle_verification(self, id: str, genuine: bool, learned: bool) -> None:
         this = update(verifications).where(verifications.c.id == id)
-        self._connection.execute(this.values(genuine=genuine, learned=learned))
+        self.connection.execute(this.values(genuine=genuine, learned=learned))
 
-    def void_verifications(self, which: Callable[[Attempt], bool]) -> None:
-        """Deletes them, so that no outcome can be reported. The history keeps their decisions."""
-        query = select(verifications.c.id, verifications.c.attempt).where(_THEIR_VERIFICATIONS)
+    def drop_void_verifications(self, typist: Typist) -> None:
+        """Deletes them, with their timings. The history keeps their decisions."""
+        query = select(verifications).where(_THEIR_VERIFICATIONS)
         void = []
-        for id, sealed in self._connection.execute(query, self._this):
-            plain = _unless_damaged(self._caller, sealed, f"verification/{id}")
-            if not plain or which(load_attempt(plain)):
-                void.append({"void": id})
+        for row in self.connection.execute(query, self._this):
+            plain = self.caller.open_unless_damaged(row.attempt, f"verification/{row.id}")
+            if not plain or typist.revocations.since(row.created_at, load_attempt(plain).grounds):
+                void.append({"void": row.id})
         if void:
-            self._connection.execute(_VOID, void)
+            self.connection.execute(_VOID, void)
+
+    @property
+    def _erasure(self) -> dict[str, object]:
+        """Keyed apart from the subject, so that it matches nothing in a backup."""
+        pseudonym = self.caller.pseudonym("erased", self.subject)
+        return {"app_id": self.caller.app_id, "pseudonym": pseudonym}
+
+    def _create(self) -> bool:
+        create = self.caller.store.insert(typists).on_conflict_do_nothing()
+        values = {"app_id": self.caller.app_id, "subject": self.subject} | self._columns(Typist())
+        return self.connection.scalar(create.returning(typists.c.app_id), values) is not None
 
     def _open(self, sealed: bytes | None) -> Typist | None:
         if sealed is None:
             return None
-        self._user, typist = load_typist(self._caller.open(sealed, f"typist/{self._subject}"))
+        self.user, typist = load_typist(self.caller.open(sealed, f"typist/{self.subject}"))
         return typist
 
     def _columns(self, typist: Typist) -> dict[str, object]:
-        used = [profile.used_at for profile in typist.profiles.values()]
         return {
             "lasting": typist.lasting,
-            "idle_since": min(used, default=typist.active_at),
-            "state": self._caller.seal(dump_typist(self._user, typist), f"typist/{self._subject}"),
+            "idle_since": min(typist.profiles_used_at, default=typist.active_at),
+            "state": self.caller.seal(dump_typist(self.user, typist), f"typist/{self.subject}"),
         }
 
     def _summaries(self, typist: Typist) -> bytes | None:
@@ -166,8 +218,15 @@ class UserRows:
         ]
         if not summaries:
             return None
-        plain = padded(orjson.dumps([self._user, summaries]), _SUMMARY_BYTES * len(summaries))
-        return self._caller.seal(plain, f"summaries/{self._subject}")
+        plain = padded(orjson.dumps([self.user, summaries]), _SUMMARY_BYTES * len(summaries))
+        return self.caller.seal(plain, f"summaries/{self.subject}")
+
+
+@contextmanager
+def changing(caller: Caller, subject: str) -> Iterator[UserRows]:
+    """A transaction in which to change one user."""
+    with caller.writing_user(subject) as connection:
+        yield UserRows(caller, connection, subject)
 
 
 def all_summaries(caller: Caller, connection: Connection) -> Iterator[tuple[str, str, list[float]]]:
@@ -176,7 +235,7 @@ def all_summaries(caller: Caller, connection: Connection) -> Iterator[tuple[str,
         typists.c.app_id == caller.app_id, typists.c.summaries.is_not(None)
     )
     for subject, sealed in connection.execute(query.execution_options(yield_per=2000)):
-        if plain := _unless_damaged(caller, sealed, f"summaries/{subject}"):
+        if plain := caller.open_unless_damaged(sealed, f"summaries/{subject}"):
             user, summaries = orjson.loads(plain)
             yield from ((user, input, summary) for input, summary in summaries)
 
@@ -188,16 +247,5 @@ def users_after(
     query = select(typists.c.subject, typists.c.state).order_by(typists.c.subject).limit(limit)
     query = query.where(typists.c.app_id == caller.app_id, typists.c.subject > subject)
     for found, sealed in connection.execute(query.execution_options(yield_per=100)):
-        plain = _unless_damaged(caller, sealed, f"typist/{found}")
+        plain = caller.open_unless_damaged(sealed, f"typist/{found}")
         yield found, load_typist(plain) if plain else None
-
-
-def _unless_damaged(caller: Caller, sealed: bytes, row: str) -> bytes | None:
-    """For work on many rows, which one damaged value must not stop."""
-    try:
-        return caller.open(sealed, row)
-    except SecretMissing:
-        raise
-    except Unreadable:
-        log.warning("damaged_value_skipped", app_id=caller.app_id, row=row)
-        return None

@@ -1,4 +1,4 @@
-"""Listing users, reading one, and erasing one."""
+"""Listing users, and reading one."""
 
 from datetime import datetime
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from app.keystrokes.sample import Input
+from app.keystrokes.text.texts import LABEL
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
 from app.services.typists.fields import moment
-from app.services.typists.policies import policy_of
+from app.services.typists.policies import rules_of
 from app.services.typists.rows import UserRows, users_after
 
 _ANY_LOCK = "When the last of the user's locks ends."
@@ -20,16 +21,19 @@ class ProfileStatus(BaseModel):
     input: Input
     samples: int
     ready: bool
+    any_text: bool = Field(description="Whether this is the profile for challenges.")
 
 
 class RunStatus(BaseModel):
     rejects: int = Field(description="In a row.")
     locked_until: datetime | None
     factor_due: bool = Field(description="The last factor failed, or is older than `factor_days`.")
+    factor_failed: bool = Field(description="Only passing the factor on that device ends this.")
 
 
 class DeviceStatus(RunStatus):
     device_id: str
+    device_name: str | None
     confirmed_at: datetime
 
 
@@ -58,7 +62,7 @@ def read_user(caller: Caller, user: str, now: float) -> User:
     """Raises NotFound if nothing is held."""
     with caller.store.reading() as connection:
         typist = UserRows(caller, connection, caller.subject(user)).read_known()
-        policy, devices = policy_of(caller, connection), typist.devices
+        policy, devices = rules_of(caller, connection).policy, typist.devices
 
     def run_of(device_id: str | None) -> dict[str, Any]:
         run = devices.run_of(device_id)
@@ -66,17 +70,20 @@ def read_user(caller: Caller, user: str, now: float) -> User:
             "rejects": len(run.rejects),
             "locked_until": moment(run.locked_until(now)),
             "factor_due": policy.factor_due(devices, device_id, now),
+            "factor_failed": bool(run.failed_on),
         }
 
     return User(
         user=user,
-        profiles=[
-            ProfileStatus(phrase=phrase, input=input, samples=len(each.samples), ready=each.ready)
-            for (phrase, input), each in typist.profiles.items()
-        ],
+        profiles=_profiles(typist),
         locked_until=moment(devices.locked_until(now)),
         devices=[
-            DeviceStatus(device_id=id, confirmed_at=moment(device.confirmed_at), **run_of(id))
+            DeviceStatus(
+                device_id=id,
+                device_name=device.name,
+                confirmed_at=moment(device.confirmed_at),
+                **run_of(id),
+            )
             for id, device in reversed(devices.known.items())
         ],
         other_devices=RunStatus(**run_of(None)),
@@ -97,12 +104,16 @@ def _listed(user: str, typist: Typist, now: float) -> ListedUser:
     return ListedUser(
         user=user,
         active_at=moment(typist.active_at),
-        ready=any(profile.ready for profile in typist.profiles.values()),
+        ready=any(profile.ready for profile in _profiles(typist)),
         devices=len(typist.devices.known),
         locked_until=moment(typist.devices.locked_until(now)),
     )
 
 
-def erase_user(caller: Caller, user: str) -> None:
-    with caller.store.writing() as connection:
-        UserRows(caller, connection, caller.subject(user)).erase()
+def _profiles(typist: Typist) -> list[ProfileStatus]:
+    found = [(*name, len(p.samples), p.ready, False) for name, p in typist.profiles.items()]
+    found += [(LABEL, i, len(p.texts), p.ready, True) for i, p in typist.texts.profiles.items()]
+    return [
+        ProfileStatus(phrase=phrase, input=input, samples=samples, ready=ready, any_text=any_text)
+        for phrase, input, samples, ready, any_text in found
+    ]

@@ -1,35 +1,33 @@
-"""Deciding on a login, and learning from what another factor then showed."""
+"""Deciding on a login."""
 
 from datetime import datetime
 from random import SystemRandom
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from sqlalchemy import select
 
-from app.errors import Conflict, NotFound
-from app.keystrokes.attempt import Entry, Login
-from app.keystrokes.decision import Decision, Reason, StepUpReason
-from app.keystrokes.evidence import Scorer
+from app.keystrokes.attempt import Login
+from app.keystrokes.decision import AnyReason, Decision, Reason
+from app.keystrokes.policy import Policy, Probability
 from app.keystrokes.prior import Factor
+from app.keystrokes.revocations import TEXTS, Ground, grounds_of
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
-from app.services.retries import Retry, once
+from app.services.retries import About, Retry, once
+from app.services.typists import templates
 from app.services.typists.counts import Counter
-from app.services.typists.fields import NOT_TYPED, Context, FormSample, Phrase, Probability, moment
-from app.services.typists.rows import UserRows
-from app.store.typist_tables import verifications
+from app.services.typists.crowds import Crowd
+from app.services.typists.fields import NOT_TYPED, FormSample, Phrase, WithContext, moment
+from app.services.typists.models import Models
+from app.services.typists.rows import UserRows, changing
 from app.validation import Closed
 
 MAX_ALSO = 3
 
-_GONE = (
-    "id: there is no such verification. It may have expired, "
-    "or its phrase was replaced, or its device forgotten."
-)
 # A reply kept for a retry may be older than a field, whose default then fills in.
-_ALWAYS_SENT = ConfigDict(json_schema_serialization_defaults_required=True)
-_LOTS = SystemRandom()
+ALWAYS_SENT = ConfigDict(json_schema_serialization_defaults_required=True)
+_FOR_THIS_CALL = "Replaces the user's, for this call. The policy's rate still holds."
+_RANDOM = SystemRandom()
 
 
 class OtherField(Closed):
@@ -37,7 +35,7 @@ class OtherField(Closed):
     sample: FormSample = Field(default_factory=lambda: NOT_TYPED)
 
 
-class VerificationRequest(Closed):
+class VerificationRequest(WithContext):
     sample: FormSample = Field(default_factory=lambda: NOT_TYPED)
     phrase: Phrase = "password"
     also: list[OtherField] = Field(
@@ -46,13 +44,17 @@ class VerificationRequest(Closed):
         fail_fast=True,
         description="Other fields of the same login, such as the user name.",
     )
-    context: Context | None = None
-    prior: Probability | None = Field(
-        None, description="Replaces the user's, and lifts `false_accept_rate`, for this call."
+    challenge: str | None = Field(
+        None, max_length=100, description="The `id` of the challenge that `sample` answers."
     )
-    threshold: Probability | None = Field(
-        None, description="Replaces the user's, and lifts `false_accept_rate`, for this call."
-    )
+    prior: Probability | None = Field(None, description=_FOR_THIS_CALL)
+    threshold: Probability | None = Field(None, description=_FOR_THIS_CALL)
+
+    @model_validator(mode="after")
+    def _an_answer_is_alone(self) -> Self:
+        if self.challenge is not None and (self.also or self.phrase != "password"):
+            raise ValueError("an answer to a `challenge` takes no `phrase` and no `also`")
+        return self
 
     @model_validator(mode="after")
     def _phrases_differ(self) -> Self:
@@ -62,11 +64,6 @@ class VerificationRequest(Closed):
                 raise ValueError(f"also[{index}].phrase is used twice; each field needs its own")
         return self
 
-    def login(self) -> Login:
-        samples = {self.phrase: self.sample} | {field.phrase: field.sample for field in self.also}
-        device_id = self.context.device_id if self.context else None
-        return Login(samples, device_id, self.prior, self.threshold)
-
 
 class OtherFieldVerdict(BaseModel):
     phrase: str
@@ -74,16 +71,16 @@ class OtherFieldVerdict(BaseModel):
 
 
 class Verification(BaseModel):
-    model_config = _ALWAYS_SENT
+    model_config = ALWAYS_SENT
 
     id: str
     decision: Decision = Field(description="Ask for another factor on anything but `accept`.")
-    reason: Reason | StepUpReason | None = Field(
-        description="Why there is no score, or why the policy held back a passing one."
+    reason: AnyReason | None = Field(
+        description="Why there is no score, why the policy held back a pass, or `device_only`."
     )
     posterior: float | None
     prior: float
-    threshold: float = Field(description="As raised to meet the policy's `false_accept_rate`.")
+    threshold: float = Field(description="As raised to meet the policy's rate.")
     log_likelihood_ratio: float | None = Field(description="A natural log.")
     others_as_high: float | None = Field(
         None, description="The share of other people who would score as high."
@@ -92,111 +89,95 @@ class Verification(BaseModel):
     locked_until: datetime | None = Field(description="The lock of this attempt's own run.")
     device_known: bool = Field(False, description="Whether a factor has confirmed this device.")
     learned: bool = Field(False, description="Whether this was a strong accept, which is learned.")
+    compared_with: int | None = Field(
+        None, description="Of a scored challenge: how many other users it was ranked against."
+    )
     also: list[OtherFieldVerdict] = []
-
-
-class OutcomeRequest(Closed):
-    genuine: bool = Field(strict=True, description="What another factor showed.")
-
-
-class OtherFieldProfile(BaseModel):
-    phrase: str
-    samples: int
-    ready: bool
-
-
-class Outcome(BaseModel):
-    model_config = _ALWAYS_SENT
-
-    id: str
-    genuine: bool
-    learned: bool = Field(description="Whether the sample joined the profile.")
-    samples: int = Field(description="How many the profile holds now.")
-    ready: bool
-    also: list[OtherFieldProfile] = []
 
 
 def verify(
     caller: Caller,
-    scorer: Scorer,
+    models: Models,
     user: str,
     request: VerificationRequest,
     retry: Retry | None,
     now: float,
+    crowd: Crowd | None = None,
 ) -> Verification:
-    """The lock is checked and charged under one row lock, so parallel tries cannot outrun it."""
+    """A challenge needs its input's `crowd`. Raises NotFound if it is not open."""
 
     def work() -> Verification:
-        rows = UserRows(caller, connection, subject)
-        typist, policy = rows.lock_for_login(user)
-        attempt = typist.verify(scorer, policy, request.login(), now, _LOTS.random())
-        id = rows.add_verification(attempt, now)
-        typist.record(id, attempt, now)
-        typist.active_at = now
-        # A strong accept moves a summary too little to be worth a login's time.
-        rows.save(typist, profiles_changed=False)
-        locked_until = typist.devices.run_of(attempt.device_id).locked_until(now)
-        locks = locked_until is not None and attempt.verdict.decision == "reject"
-        Counter(caller, connection, subject).decision(attempt, now, locks=locks)
-        return Verification(
-            id=id,
-            **vars(attempt.verdict),
-            prior=attempt.prior,
-            threshold=attempt.threshold,
-            prior_factors=attempt.prior_factors,
-            locked_until=moment(locked_until),
-            device_known=attempt.device_known,
-            learned=attempt.learned,
-            also=[OtherFieldVerdict(phrase=e.phrase, reason=e.reason) for e in attempt.entries[1:]],
+        device = request.device
+        if request.challenge is None:
+            samples = {request.phrase: request.sample} | {f.phrase: f.sample for f in request.also}
+            grounds = grounds_of(device.device_id, [Ground("phrase", each) for each in samples])
+        else:
+            samples, grounds = {}, grounds_of(device.device_id, [TEXTS])
+        typist, policy, names_devices = rows.lock_for(user, grounds, now, device.device_id)
+        device_id, device_name = device.device_id, device.device_name
+        if request.challenge is not None:
+            challenge = typist.texts.challenges.take(request.challenge, now)
+            samples = {challenge.text: request.sample}
+            if device_id is None:
+                device_id, device_name = challenge.device_id, challenge.device_name
+        login = Login(
+            samples, device_id, request.prior, request.threshold, device_name, names_devices
         )
+        return judge(rows, models, typist, policy, login, now, crowd)
 
-    subject = caller.subject(user)
-    with caller.store.writing() as connection:
-        return once(caller, connection, retry, Verification, work, subject)
-
-
-def report_outcome(
-    caller: Caller, id: str, genuine: bool, retry: Retry | None, now: float
-) -> Outcome:
-    """The same outcome again counts once. Raises NotFound, or Conflict for the opposite one."""
-
-    def work() -> Outcome:
-        rows = UserRows(caller, connection, subject)
-        # Read again under the user's lock: it may have been settled or voided meanwhile.
-        if not (typist := rows.lock()) or not (found := rows.verifications(only_id=id)):
-            raise NotFound(_GONE)
-        [verification] = found
-        attempt, learned = verification.attempt, verification.learned
-        if verification.genuine is None:
-            learned = typist.settle(id, attempt, genuine, now)
-            typist.active_at = now
-            rows.save(typist, profiles_changed=genuine or attempt.learned)
-            rows.settle_verification(id, genuine, learned)
-            Counter(caller, connection, subject).outcome(attempt, genuine, verification.created_at)
-        elif verification.genuine != genuine:
-            raise Conflict("genuine: this verification already has the opposite outcome.")
-        first, *also = [_profile_of(typist, entry) for entry in attempt.entries]
-        return Outcome(
-            id=id,
-            genuine=genuine,
-            learned=learned,
-            samples=first.samples,
-            ready=first.ready,
-            also=also,
+    with changing(caller, caller.subject(user)) as rows:
+        about: About[Verification] = About(
+            rows.subject, now, lambda first, _: holds(rows, first.id)
         )
+        return once(caller, rows.connection, retry, Verification, work, about)
 
-    whose = select(verifications.c.subject).where(
-        verifications.c.id == id,
-        verifications.c.app_id == caller.app_id,
-        verifications.c.created_at >= now - caller.store.settings.verification_hours * 3600,
+
+def judge(
+    rows: UserRows,
+    models: Models,
+    typist: Typist,
+    policy: Policy,
+    login: Login,
+    now: float,
+    crowd: Crowd | None = None,
+) -> Verification:
+    """Decides on a locked user's login, and stores all that follows. With a crowd, it is an answer.
+
+    The lock is checked and charged under the row's lock, so parallel tries cannot outrun it.
+    """
+    caller, connection, draw = rows.caller, rows.connection, _RANDOM.random()
+    if crowd is None:
+        attempt = typist.verify(models.password, policy, login, now, draw)
+    else:
+        attempt = typist.answer(models.text, crowd.without(rows.subject), policy, login, now, draw)
+        if attempt.learned:
+            templates.save(rows, typist.texts, models.text)
+    id = rows.add_verification(attempt, now)
+    typist.record(id, attempt, now)
+    # A strong accept moves a summary too little to be worth a login's time.
+    rows.save(typist, profiles_changed=False, active_at=now)
+    locked_until = moment(typist.devices.run_of(attempt.device_id).locked_until(now))
+    locks = locked_until is not None and attempt.verdict.decision == "reject"
+    if attempt.verdict.decision == "reject":
+        rows.record("verification.rejected", id, attempt, now, reason=attempt.verdict.reason)
+    if locks:
+        rows.record("lock.started", id, attempt, now, locked_until=locked_until)
+    Counter(caller, connection, rows.subject).decision(attempt, now, locks=locks)
+    return Verification(
+        id=id,
+        **vars(attempt.verdict),
+        prior=attempt.prior,
+        threshold=attempt.threshold,
+        prior_factors=attempt.prior_factors,
+        locked_until=locked_until,
+        device_known=attempt.device_known,
+        learned=attempt.learned,
+        compared_with=attempt.compared_with,
+        also=[OtherFieldVerdict(phrase=e.phrase, reason=e.reason) for e in attempt.entries[1:]],
     )
-    with caller.store.writing() as connection:
-        if not (subject := connection.scalar(whose) or ""):
-            raise NotFound(_GONE)
-        return once(caller, connection, retry, Outcome, work, subject)
 
 
-def _profile_of(typist: Typist, entry: Entry) -> OtherFieldProfile:
-    profile = typist.profiles.get((entry.phrase, entry.input))
-    samples, ready = (len(profile.samples), profile.ready) if profile else (0, False)
-    return OtherFieldProfile(phrase=entry.phrase, samples=samples, ready=ready)
+def holds(rows: UserRows, id: str) -> bool:
+    """Whether a verification's reply may be given again."""
+    typist, found = rows.read(), rows.verifications(only_id=id)
+    return bool(typist and found and typist.holds(found[0].attempt, found[0].created_at))

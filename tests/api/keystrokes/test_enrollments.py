@@ -44,9 +44,15 @@ def test_each_phrase_and_input_has_its_own_profile(enrolled):
     enrolled.enroll(Hand(1, input="touch").samples(2))
     enrolled.enroll(Hand(2, keys=6, input="keypad").samples(5), phrase="pin")
     assert enrolled.get()["profiles"] == [
-        {"phrase": "password", "input": "keyboard", "samples": 10, "ready": True},
-        {"phrase": "password", "input": "touch", "samples": 2, "ready": False},
-        {"phrase": "pin", "input": "keypad", "samples": 5, "ready": True},
+        {
+            "phrase": "password",
+            "input": "keyboard",
+            "samples": 10,
+            "ready": True,
+            "any_text": False,
+        },
+        {"phrase": "password", "input": "touch", "samples": 2, "ready": False, "any_text": False},
+        {"phrase": "pin", "input": "keypad", "samples": 5, "ready": True, "any_text": False},
     ]
 
 

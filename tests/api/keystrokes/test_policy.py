@@ -13,6 +13,9 @@ DEFAULTS = {
     "factor_days": 30,
     "false_accept_rate": 0.1,
     "spot_check_rate": 0,
+    "autofill": "ask",
+    "challenge_false_accept_rate": 0.02,
+    "challenge_length": 60,
 }
 
 
@@ -40,6 +43,10 @@ def test_a_wrong_policy_is_refused_by_name_and_changes_nothing(api):
         ("false_accept_rate", 10),
         ("spot_check_rate", None),
         ("spot_check_rate", "0.1"),
+        ("autofill", True),
+        ("challenge_length", 29),
+        ("challenge_length", 60.5),
+        ("challenge_false_accept_rate", 1),
         ("false_accepts", 0.1),
     ]:
         reply = api.put("/v1/policy", json={"mode": "shadow", name: value})

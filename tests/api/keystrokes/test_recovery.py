@@ -47,7 +47,12 @@ def test_unlocking_ends_every_run_and_teaches_nothing(owner):
 
     owner.delete("/lock")
     after = owner.get()
-    assert after["other_devices"] == {"rejects": 0, "locked_until": None, "factor_due": True}
+    assert after["other_devices"] == {
+        "rejects": 0,
+        "locked_until": None,
+        "factor_due": True,
+        "factor_failed": True,
+    }
     assert (after["locked_until"], len(after["devices"]), samples_of(owner)) == (None, 1, 10)
     assert owner.accepted(device="laptop")["decision"] == "accept"
 
@@ -66,10 +71,11 @@ def test_the_history_is_the_latest_fifty_and_outlives_a_password_change(owner):
 
     history = owner.get("/verifications")["verifications"]
     assert [each["id"] for each in history] == [last["id"], *ids[:1:-1]]
-    shared = last.keys() - {"prior_factors", "locked_until", "also"}
+    shared = last.keys() - {"prior_factors", "locked_until", "also", "compared_with"}
     assert history[0] == {name: last[name] for name in shared} | {
         "created_at": history[0]["created_at"],
         "device_id": "phone",
+        "device_name": None,
         "phrase": "password",
         "input": "keyboard",
         "genuine": True,

@@ -76,13 +76,13 @@ def test_five_rejects_on_any_unknown_device_or_input_lock_until_a_genuine_outcom
     locked = enrolled.verify(prior=0.999)
     assert (locked["decision"], locked["reason"]) == ("inconclusive", "locked")
     assert locked["locked_until"] == replies[4]["locked_until"] == enrolled.get()["locked_until"]
-    enrolled.report(locked)
-    assert enrolled.accepted()["decision"] == "accept"
+    enrolled.report(replies[4])
+    assert enrolled.accepted(device="4")["decision"] == "accept"
 
 
 def test_rejects_lower_the_prior_until_an_accept_and_a_requests_prior_replaces_that(enrolled):
     enrolled.rejected()
-    given = enrolled.verify({"keys": []}, device="new", prior=0.7)
+    given = enrolled.verify({"keys": []}, prior=0.7)
     assert (given["prior"], given["prior_factors"]) == (0.7, [])
     assert enrolled.accepted()["prior"] == pytest.approx(3 / 7)
     assert enrolled.accepted()["prior"] == 0.6
@@ -104,6 +104,7 @@ def test_parallel_first_enrolments_and_outcomes_lose_no_update(user):
 
 
 def test_accepts_on_no_known_device_cannot_move_a_profile(enrolled):
+    enrolled.api.put("/v1/policy", json={"false_accept_rate": None})
     before = enrolled.get("/export")["profiles"][0]["samples"]
     for step in range(30):
         drifted = retimed(enrolled.hand.sample(), lambda time, step=step: time * 1.02**step)
@@ -173,6 +174,7 @@ def test_a_comparison_gives_what_verifications_would_and_stores_nothing(api, use
     verified = [user.verify(probe) for probe in probes]
     assert reply.json()["reasons"] == [None, "replayed", None, "not_typed", "length_mismatch"]
     assert reply.json()["reasons"] == [each["reason"] for each in verified]
+    assert reply.json()["decisions"] == [each["decision"] for each in verified]
     ratios = [each["log_likelihood_ratio"] for each in verified]
     assert reply.json()["log_likelihood_ratios"] == pytest.approx(ratios, abs=1e-4)
 

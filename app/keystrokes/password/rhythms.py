@@ -1,4 +1,4 @@
-"""All the timings held of one user: what they say of a login, and what they learn from it."""
+"""All of one user's typings of phrases: what they say of a login, and learn from it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from app.errors import Invalid
+from app.keystrokes.admission import Skipped, flaw_of, nothing_to_replace_with
 from app.keystrokes.attempt import Entry
 from app.keystrokes.decision import Reason
 from app.keystrokes.evidence import Evidence, Field, Scorer
-from app.keystrokes.password.batch import EnrollmentBatch, Skipped
-from app.keystrokes.password.profile import Profile, Source, flaw_of, obstacle
+from app.keystrokes.password.batch import EnrollmentBatch
+from app.keystrokes.password.profile import Profile, obstacle_for
 from app.keystrokes.sample import Input, Sample, Timings, timings_of
 from app.keystrokes.screening import repeats
+from app.keystrokes.sources import Source, typed_on
 
 MAX_PROFILES = 24
 REMEMBERED_UNSCORED = 20
@@ -37,10 +39,7 @@ class Rhythms:
         joining, skipped = batch.select(None if replace else self.profiles.get((phrase, input)))
         if not joining:
             if replace:
-                raise Invalid(
-                    f"samples: none can be enrolled (the first is {skipped[0].reason}), so nothing "
-                    "was replaced. To start with no samples, delete the profile."
-                )
+                raise nothing_to_replace_with(skipped)
             return skipped
         if not self._has_room_for(phrase, input):
             raise Invalid(f"phrase: a user may have {MAX_PROFILES} profiles. Delete one first.")
@@ -62,7 +61,7 @@ class Rhythms:
             )
             flaw: Reason | None = flaw_of(sample)
             flaw = flaw or ("replayed" if twice or self._has_met(timings) else None)
-            reason = obstacle(sample, flaw, self.profiles.get((phrase, sample.input)))
+            reason = obstacle_for(sample, flaw, self.profiles.get((phrase, sample.input)))
             entries.append(Entry(phrase, sample.input, None if flaw else timings, reason))
         return entries
 
@@ -70,7 +69,7 @@ class Rhythms:
         """The joint evidence of the fields that can be scored. It changes nothing."""
         return scorer.weigh(
             [
-                Field(entry.input, profile.samples, timings, profile.typed_on(device_id))
+                Field(entry.input, profile.samples, timings, typed_on(profile.sources, device_id))
                 for entry, timings, profile in self._scorable(entries)
             ]
         )

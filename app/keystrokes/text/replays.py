@@ -1,0 +1,44 @@
+"""Catches an earlier answer's timings under a new text: whole, cut, shifted or repeated.
+
+Answers differ in length, so a stretch of the new one is slid along all the earlier keys.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from app.keystrokes.sample import HOLD, INTERVAL, Timings
+from app.keystrokes.screening import LONGEST_COMPARED_MS, holds_vary
+
+STRETCH_KEYS = 30
+CLOSE_MS = 8
+CLOSE_SHARE = 0.8
+# With fewer than these, a steady hand would now and then match itself by chance.
+FEWEST_INTERVALS, FEWEST_TIMINGS = 20, 35
+
+
+def reuses(timings: Timings, earlier: Timings) -> bool:
+    """Whether a stretch of `timings` matches some run of `earlier`. Both are `[2, key]`.
+
+    The intervals alone may match, or the holds and intervals together.
+    """
+    keys = timings.shape[1]
+    width = min(STRETCH_KEYS, keys)
+    if earlier.shape[1] < width:
+        return False
+    known = np.isfinite(timings)
+    # Holds that a device sets agree in every typing, and so are no sign of a copy.
+    known[HOLD] &= holds_vary(timings[HOLD, known[HOLD]].tolist())
+    # In whole ms, which is quick. A missing timing gets a value that is close to no other.
+    new = np.where(known, np.fmin(timings, LONGEST_COMPARED_MS), -LONGEST_COMPARED_MS)
+    old = np.fmin(earlier, LONGEST_COMPARED_MS).astype(np.int16)
+    runs = sliding_window_view(old, old.shape[1] - width + 1, axis=1)
+    for start in [*range(0, keys - width, width), keys - width]:
+        stretch = slice(start, start + width)
+        errors = runs - new[:, stretch, None].astype(np.int16)
+        close = (np.abs(errors, out=errors) <= CLOSE_MS).view(np.uint8).sum(axis=1, dtype=np.uint8)
+        enough = CLOSE_SHARE * known[:, stretch].sum(axis=1)
+        if close[INTERVAL].max() >= max(enough[INTERVAL], FEWEST_INTERVALS):
+            return True
+        if (close[HOLD] + close[INTERVAL]).max() >= max(enough.sum(), FEWEST_TIMINGS):
+            return True
+    return False

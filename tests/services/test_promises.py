@@ -1,0 +1,313 @@
+"""The promises of docs/policy.md, held over random lives of one user.
+
+Requests are made, held up, delivered in any order, and retried. What may be accepted is worked out
+from a plain log of what was delivered, and from nothing inside Watchword.
+"""
+
+import itertools
+import math
+import time
+from dataclasses import dataclass, field
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from app.errors import Conflict, NotFound
+from app.services.retries import Retry
+from app.services.typists import recovery, users
+from tests.support.hands import Hand
+from tests.support.logins import DAY_S, STRANGER, STRONG
+from tests.support.services import Calls
+
+DEVICES = st.sampled_from(["laptop", "laptop", "phone", "thief", None])
+REVOCATIONS = ["erase", "forget_device", "forget_devices", "forget_phrase"]
+
+
+@dataclass
+class Request:
+    kind: str
+    began: float
+    device: str | None = None
+    body: dict = field(default_factory=dict)
+    about: "Request | None" = None  # The login whose outcome this is.
+    reply: dict | None = None
+    delivered: float | None = None
+
+    @property
+    def key(self):
+        return f"{self.kind} {self.began!r}"
+
+    @property
+    def vouches_from(self):
+        """For an enrolment or a passed factor: when the typing that it vouches for arrived."""
+        if self.kind == "enroll":
+            return self.began
+        return self.about.began if self.kind == "outcome" and self.body["genuine"] else None
+
+
+class Direct:
+    """The services, on a clock of the test's own. A request may be held up for long."""
+
+    can_wait = True
+
+    def __init__(self, site):
+        self.calls, self.time = Calls(site.new_caller()), 0.0
+        self.policy = self.calls.policy
+
+    def now(self):
+        self.time += 1
+        return self.time
+
+    def send(self, request):
+        """The reply, or the status of a refusal."""
+        calls, began, body = self.calls, request.began, dict(request.body)
+        # A retry arrives anew. Only its key ties it to the first try.
+        retry, now = Retry(request.key, bytes(32)), self.now() if request.delivered else began
+        try:
+            match request.kind:
+                case "enroll":
+                    return dict(calls.enroll("user", now, retry, **body))
+                case "verify":
+                    ratio = STRONG if body.pop("passes") else STRANGER
+                    reply = dict(calls.verify("user", now, ratio, retry, **body))
+                    return reply | {
+                        "locked_until": reply["locked_until"] and reply["locked_until"].timestamp()
+                    }
+                case "outcome":
+                    return dict(calls.report(request.about.reply["id"], now, retry=retry, **body))
+                case "erase":
+                    recovery.erase_user(calls.caller, "user", now)
+                case "forget_device":
+                    recovery.forget_device(calls.caller, "user", request.device, now)
+                case "forget_phrase":
+                    recovery.forget_phrase(calls.caller, "user", "password", now)
+                case _:
+                    getattr(recovery, request.kind)(calls.caller, "user", now)
+        except (NotFound, Conflict) as refusal:
+            return 404 if isinstance(refusal, NotFound) else 409
+        return {}
+
+    def user(self):
+        try:
+            return users.read_user(self.calls.caller, "user", self.time).model_dump()
+        except NotFound:
+            return None
+
+
+class TwoServers:
+    """Real servers and the real model, taking requests in turn."""
+
+    can_wait = False
+    now = staticmethod(time.time)
+
+    def __init__(self, clients, key):
+        for client in clients:
+            client.headers["Authorization"] = f"Bearer {key}"
+        self.clients = itertools.cycle(clients)
+        # So that a request's own prior and threshold settle whether its typing passes.
+        self.policy(false_accept_rate=None)
+
+    def policy(self, **fields):
+        next(self.clients).put("/v1/policy", json=fields).raise_for_status()
+
+    def send(self, request):
+        api, user, body = next(self.clients), "/v1/users/user", dict(request.body)
+        if request.kind == "verify":
+            body["threshold" if body.pop("passes") else "prior"] = 1e-200
+        method, path = {
+            "enroll": ("POST", f"{user}/enrollments"),
+            "verify": ("POST", f"{user}/verifications"),
+            "outcome": (
+                "POST",
+                request.about and f"/v1/verifications/{request.about.reply['id']}/outcome",
+            ),
+            "erase": ("DELETE", user),
+            "forget_device": ("DELETE", f"{user}/devices/{request.device}"),
+            "forget_devices": ("DELETE", f"{user}/devices"),
+            "forget_phrase": ("DELETE", f"{user}/profiles/password"),
+            "unlock": ("DELETE", f"{user}/lock"),
+        }[request.kind]
+        reply = api.request(
+            method, path, json=body or None, headers={"Idempotency-Key": request.key}
+        )
+        if reply.status_code in (404, 409):
+            return reply.status_code
+        found = reply.raise_for_status().json() if reply.content else {}
+        # No lock runs out within the test.
+        return found | ({"locked_until": math.inf} if found.get("locked_until") else {})
+
+    def user(self):
+        reply = next(self.clients).get("/v1/users/user")
+        return None if reply.status_code == 404 else reply.raise_for_status().json()
+
+
+class Life(RuleBasedStateMachine):
+    def __init__(self, service):
+        super().__init__()
+        self.service, self.hand = service, Hand(0, keys=20)
+        self.waiting, self.log = [], []
+
+    @initialize(unknown_device=st.sampled_from(["ask", "score"]), device=DEVICES)
+    def start(self, unknown_device, device):
+        self.service.policy(unknown_device=unknown_device)
+        self.asks = unknown_device == "ask"
+        self.enroll(device, replace=False, waits=False)
+
+    @rule(device=DEVICES, replace=st.booleans(), waits=st.booleans())
+    def enroll(self, device, replace, waits):
+        body = {
+            "samples": self.hand.samples(5),
+            "replace": replace,
+            "context": {"device_id": device},
+        }
+        self.make("enroll", waits, device=device, body=body)
+
+    @rule(device=DEVICES, waits=st.booleans())
+    def log_in(self, device, waits, passes=True):
+        body = {"sample": self.hand.sample(), "passes": passes, "context": {"device_id": device}}
+        self.make("verify", waits, device=device, body=body)
+
+    @rule(device=DEVICES, times=st.sampled_from([1, 5]))
+    def be_rejected(self, device, times):
+        for _ in range(times):
+            self.log_in(device, waits=False, passes=False)
+
+    @precondition(lambda self: self.done("verify"))
+    @rule(back=st.integers(1, 8), genuine=st.booleans(), waits=st.booleans())
+    def report(self, back, genuine, waits):
+        login = self.done("verify")[-back:][0]
+        if all(each.about is not login for each in self.log + self.waiting):
+            self.make("outcome", waits, device=login.device, body={"genuine": genuine}, about=login)
+
+    @rule(device=DEVICES, genuine=st.booleans())
+    def give_the_factor(self, device, genuine):
+        self.log_in(device, waits=False)
+        self.report(1, genuine, waits=False)
+
+    @rule(kind=st.sampled_from([*REVOCATIONS, "unlock"]), device=DEVICES.filter(bool))
+    def take_back(self, kind, device):
+        self.make(kind, waits=False, device=device if kind == "forget_device" else None)
+
+    @precondition(lambda self: self.service.can_wait)
+    @rule(seconds=st.sampled_from([200, 4000, 31 * DAY_S]))
+    def let_time_pass(self, seconds):
+        self.service.time += seconds
+
+    @precondition(lambda self: self.waiting)
+    @rule(which=st.integers(0, 3))
+    def deliver_late(self, which):
+        self.deliver(self.waiting.pop(which % len(self.waiting)))
+
+    @rule(back=st.integers(1, 8))
+    def retry(self, back):
+        first = self.done("enroll", "verify", "outcome")[-back:][0]
+        before, again = self.service.user(), self.service.send(first)
+        assert again in (first.reply, 409)
+        assert self.service.user() == before
+        if self.revoked(first.about or first):
+            assert again == 409
+        if again != 409 and again.get("decision") == "accept":
+            self.check_no_lock_or_failure(first.device, first.began)
+
+    def make(self, kind, waits, **fields):
+        request = Request(kind, self.service.now(), **fields)
+        if waits and self.service.can_wait:
+            self.waiting.append(request)
+        else:
+            self.deliver(request)
+
+    def deliver(self, request):
+        before, reply = self.service.user(), self.service.send(request)
+        if self.revoked(request.about or request):
+            assert reply in (404, 409)
+        if isinstance(reply, int):
+            assert self.service.user() == before
+            return
+        if request.kind == "verify":
+            self.check_verdict(request, reply, before)
+        request.reply, request.delivered = reply, self.service.now()
+        self.log.append(request)
+        self.check_what_is_held()
+
+    def done(self, *kinds):
+        return [each for each in self.log if each.kind in kinds]
+
+    def since_erasure(self, *kinds):
+        erased = max((each.began for each in self.done("erase")), default=0)
+        return [each for each in self.done(*kinds) if each.began > erased]
+
+    def revoked(self, request):
+        return request.kind in ("enroll", "verify") and any(
+            each.began > request.began and each.device in (None, request.device)
+            if each.kind in REVOCATIONS
+            else each.began > request.began and each.body["replace"]
+            for each in self.done(*REVOCATIONS, "enroll")
+        )
+
+    def confirmations(self, device):
+        """The requests that vouched for the device, and began after it was last forgotten."""
+        forgetting = self.done("erase", "forget_devices", "forget_device")
+        lost = max((each.began for each in forgetting if each.device in (None, device)), default=0)
+        mine = [each for each in self.log if device and each.device == device]
+        return [each for each in mine if (each.vouches_from or 0) > lost]
+
+    def check_what_is_held(self):
+        user = self.service.user()
+        if not self.since_erasure("enroll", "verify"):
+            assert user is None
+        known = {each["device_id"] for each in (user or {}).get("devices", [])}
+        assert known == {each.device for each in self.log if self.confirmations(each.device)}
+
+    def check_verdict(self, login, reply, user):
+        device, now = login.device, login.began
+        confirmed = max((each.began for each in self.confirmations(device)), default=None)
+        fresh = confirmed is not None and now - confirmed < 30 * DAY_S
+        if reply["decision"] == "accept":
+            assert login.body["passes"]
+            unnamed = not any(each.device for each in [*self.log, login])
+            assert fresh or (confirmed is None and (unnamed or not self.asks))
+            self.check_no_lock_or_failure(device, now)
+        mine = [each for each in self.since_erasure("verify", "outcome") if each.device == device]
+        blameless = all(each.body.get("passes", each.body.get("genuine")) for each in mine)
+        ready = any(profile["ready"] for profile in (user or {}).get("profiles", []))
+        if fresh and blameless and ready and login.body["passes"]:
+            # Whatever happened on other devices has cost this one nothing.
+            assert (reply["decision"], reply["prior"] >= 0.6) == ("accept", True)
+
+    def check_no_lock_or_failure(self, device, now):
+        passed = [each for each in self.done("outcome") if each.body["genuine"]]
+        for each in self.since_erasure("verify", "outcome"):
+            if each.device != device:
+                continue
+            later = [factor for factor in passed if factor.about.began >= each.began]
+            if each.body.get("genuine") is False:
+                assert any(factor.device == device for factor in later)
+            if each.reply.get("decision") == "reject" and (each.reply["locked_until"] or 0) > now:
+                # The run that unknown devices share may lose its lock to another one's factor.
+                shared = not (each.reply["device_known"] and self.confirmations(device))
+                unlocked = any(unlock.began > each.began for unlock in self.done("unlock"))
+                assert unlocked or any(shared or factor.device == device for factor in later)
+
+
+def live(service, lives, steps):
+    limits = settings(
+        max_examples=lives, stateful_step_count=steps, suppress_health_check=list(HealthCheck)
+    )
+    run_state_machine_as_test(lambda: Life(service()), settings=limits)
+
+
+def test_no_order_of_events_breaks_a_promise(embedded_site):
+    live(lambda: Direct(embedded_site), lives=40, steps=40)
+
+
+def test_nor_through_two_servers(postgres_site):
+    first, second = postgres_site.serve(), postgres_site.serve()
+    with first.client() as one, second.client() as other:
+        live(lambda: TwoServers([one, other], first.new_key()), lives=5, steps=30)
