@@ -15,10 +15,10 @@ import numpy as np
 
 from app.keystrokes.password.leaning import samples_for_device
 from app.keystrokes.password.model import Model
-from app.keystrokes.password.scale import DEFAULT_BAR
 from app.keystrokes.password.training.conditions import part_of
-from app.keystrokes.password.training.protocols import Protocol, Round, run
+from app.keystrokes.password.training.protocols import Protocol, Round, logins
 from app.keystrokes.password.training.recordings import find_phrases
+from app.keystrokes.password.training.weighing import Weighed
 from app.keystrokes.training.importers import IMPORTERS
 from app.keystrokes.training.metrics import equal_error_rate
 
@@ -28,21 +28,21 @@ OTHERS = range(52, 150, 5)
 def trials(model, phrase, own, difference, leaning):
     rng = np.random.default_rng(0)
     same_device = np.arange(own + len(OTHERS)) < own
-
-    def score(enrolled, probes):
+    plan = Round([*range(50, 150, 100 // own), *OTHERS], range(150, 200, 2), [152, 170])
+    parts = []
+    for owner, enrolled, attempts, claimants in logins(phrase, Protocol("keyboards", 200, [plan])):
         factors = rng.lognormal(0, difference, (2, 10)) * rng.lognormal(0, difference, (2, 1))
         enrolled[~same_device] *= factors
         chosen = samples_for_device(enrolled, same_device) if leaning else enrolled
-        return model.score(chosen, probes, "keyboard")
+        evidence = model.weigh_probes(chosen, attempts, "keyboard")
+        parts.append(Weighed.on_profile(owner, evidence, claimants))
+    return Weighed.joined(parts)
 
-    plan = Round([*range(50, 150, 100 // own), *OTHERS], range(150, 200, 2), [152, 170])
-    return run(phrase, Protocol("two keyboards", 200, [plan]), score)
 
-
-def figures(part):
-    owners, others = ((it >= DEFAULT_BAR).mean() for it in (part.genuine, part.impostor))
-    eer = equal_error_rate(part.genuine, part.impostor)
-    return f"EER {eer:5.1%}, owners {owners:5.1%}, others {others:5.1%}"
+def figures(ratios, accepted):
+    eer = equal_error_rate(ratios.genuine, ratios.impostor)
+    owners, impostors = accepted.genuine.mean(), accepted.impostor.mean()
+    return f"EER {eer:5.1%}, owners {owners:5.1%}, impostors {impostors:5.1%}"
 
 
 def main():
@@ -54,7 +54,8 @@ def main():
         found = trials(model, recorded, own, difference, leaning)
         kind = f"{'another' if difference else 'the same'} keyboard, {own} own samples"
         title = f"{kind}, {'leaning' if leaning else 'all alike'}"
-        print(f"{title:45} {figures(found)} (held out: {figures(found.held_out())})")
+        held_out = figures(found.ratios.held_out(), found.accepted.held_out())
+        print(f"{title:45} {figures(found.ratios, found.accepted)} (held out: {held_out})")
 
 
 if __name__ == "__main__":

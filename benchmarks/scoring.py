@@ -31,7 +31,7 @@ def main():
     print("keys  enrolled  probes  ms a score  times robust Manhattan")
     for keys, size, count in CASES:
         enrolled, probes = random_timings(size, keys, rng), random_timings(count, keys, rng)
-        network_ms = median_ms(partial(model.score, enrolled, probes, "keyboard"))
+        network_ms = median_ms(partial(model.weigh_probes, enrolled, probes, "keyboard"))
         ratio = network_ms / median_ms(partial(robust_manhattan, enrolled, probes))
         print(f"{keys:4} {size:9} {count:7} {network_ms / count:11.3f} {ratio:23.1f}")
 

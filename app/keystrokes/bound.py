@@ -9,11 +9,11 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from app.keystrokes.evidence import Scores
 
-CONFIDENCE = 0.9
+CONFIDENCE = 0.8
+_ENOUGH_TYPISTS = 25
 
 Typists = NDArray[np.integer]
 
@@ -36,9 +36,9 @@ def impostor_quantile_upper(
 def margin(share: float, typists: int, error: float = 0.0) -> float:
     """How far the bound lies above the measured quantile, in deviations of the impostors' scores.
 
-    `error` is the measured share's standard error. A few typists can agree by chance, so it counts
-    as no less than that of one try for each pair of them.
+    `error` is the standard error of the measured share. A small set may well lack the few pairs who
+    type alike, and then both its share and its error look too low, so the error has a floor.
     """
-    error = max(error, math.sqrt(share * (1 - share) / (typists * (typists - 1))))
-    density = NormalDist().pdf(NormalDist().inv_cdf(share))
-    return float(stdtrit(typists - 1, CONFIDENCE)) * error / density
+    error = max(error, 3 * share * math.log(_ENOUGH_TYPISTS / typists))
+    normal = NormalDist()
+    return normal.inv_cdf(CONFIDENCE) * error / normal.pdf(normal.inv_cdf(share))

@@ -1,4 +1,4 @@
-"""How owners and others were measured to score, and the scale that follows for any sample."""
+"""How owners and impostors were measured to score, and the scale that follows for any sample."""
 
 import math
 from bisect import bisect_right
@@ -9,39 +9,49 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
-from app.keystrokes.password.scale import Scale
+from app.keystrokes.bound import margin
 from app.keystrokes.sample import Input
+from app.keystrokes.scale import LEAST_DEVIATION, Scale
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
-_UNMEASURED_INPUT_CAUTION = 1.0
-# Fewer than these may well lack two who type alike, and so make others look easy to refuse.
-_ENOUGH_TYPISTS = 25
+# The order in which a grid is searched, and the spacing by which each axis blends.
+_AXES: dict[str, Callable[[float], float]] = {
+    "keys": math.log,
+    "enrolled": math.log,
+    "own_holds": float,
+    "spread": float,
+}
 
 
 class Kind(NamedTuple):
     """A sample of `keys` keys, scored against `enrolled` others.
 
-    `own_holds` is the share of its holds that tell of the typist, and not of the device.
+    `own_holds` is the share of its holds that tell of the typist, and not of the device. `spread`
+    is how much the enrolled intervals vary: more impostors fit a profile that varies more.
     """
 
     input: Input
     keys: int
     enrolled: int
     own_holds: float
+    spread: float
 
 
 class _Numbers(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Point(_Numbers):
-    """A `Scale`, as measured on one `Kind` of sample."""
-
+class _Place(_Numbers):
     keys: PositiveInt
     enrolled: PositiveInt
     own_holds: Share
-    typists: PositiveInt
+    typists: Annotated[int, Field(ge=2)]
+
+
+class _PointOfFormat1(_Place):
+    """Its quantiles are distances above `other_mean`, and have no margin for few typists."""
+
     owner_mean: float
     other_mean: float
     owner_deviation: PositiveFloat
@@ -50,35 +60,61 @@ class Point(_Numbers):
     worst_tenth: PositiveFloat
     top_hundredth: PositiveFloat
 
+    def upgraded(self) -> dict[str, float]:
+        mean, deviation = self.other_mean, self.other_deviation
+        p90 = mean + self.worst_tenth + deviation * margin(0.1, self.typists)
+        p99 = mean + self.top_hundredth + deviation * margin(0.01, self.typists)
+        p99 = max(p99, p90 + LEAST_DEVIATION)
+        scale = Scale(self.owner_mean, mean, self.owner_deviation, deviation, p90, p99)
+        # It has one point at each place, which serves for any spread.
+        return self.model_dump(include=set(_Place.model_fields)) | {"spread": 0} | scale._asdict()
+
+
+class Point(_Place):
+    """A `Scale`, as measured on one `Kind` of sample."""
+
+    spread: Annotated[float, Field(ge=0)]
+    owner_mean: float
+    impostor_mean: float
+    owner_deviation: PositiveFloat
+    impostor_deviation: PositiveFloat
+    impostor_p90_upper: float
+    impostor_p99_upper: float
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, point: object) -> object:
+        if isinstance(point, dict) and "worst_tenth" in point:
+            return _PointOfFormat1.model_validate(point).upgraded()
+        return point
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.owner_mean <= self.other_mean:
-            raise ValueError("owner_mean must be above other_mean")
-        if not self.top_tenth <= self.worst_tenth < self.top_hundredth:
-            raise ValueError("top_tenth, worst_tenth and top_hundredth must rise")
+        if self.owner_mean <= self.impostor_mean:
+            raise ValueError("owner_mean must be above impostor_mean")
+        if not self.impostor_mean < self.impostor_p90_upper < self.impostor_p99_upper:
+            raise ValueError("impostor_mean, impostor_p90_upper and impostor_p99_upper must rise")
         return self
-
-    @property
-    def caution(self) -> float:
-        return 3 * max(math.log(_ENOUGH_TYPISTS / self.typists), 0)
 
 
 class Grid(_Numbers):
-    """One input's points. `correlation` is between another person's scores on two fields."""
+    """One input's points. `correlation` is between an impostor's scores on two fields."""
 
     correlation: Share
     points: list[Point] = Field(min_length=1)
 
     def scale(self, kind: Kind) -> Scale:
-        """A blend of the nearest points: by length, then by size, then by holds."""
-        blend = [
-            (by_keys * by_size * by_holds, point)
-            for by_keys, row in _nearest(self.points, "keys", kind.keys, math.log)
-            for by_size, cell in _nearest(row, "enrolled", kind.enrolled, math.log)
-            for by_holds, [point, *_] in _nearest(cell, "own_holds", kind.own_holds, float)
-        ]
+        """A blend of the nearest points, along one axis after another."""
+        blend = [(1.0, self.points)]
+        for axis in _AXES:
+            blend = [
+                (share * part, nearest)
+                for share, points in blend
+                for part, nearest in _nearest(points, axis, getattr(kind, axis))
+            ]
         return Scale._make(
-            sum(share * getattr(point, name) for share, point in blend) for name in Scale._fields
+            sum(share * getattr(points[0], name) for share, points in blend)
+            for name in Scale._fields
         )
 
 
@@ -94,22 +130,19 @@ class Calibration(_Numbers):
         return Scale.of_sum([self._scale(kind) for kind in fields], correlation)
 
     def _scale(self, kind: Kind) -> Scale:
-        """An input that was never measured gets the scale on which others do best, with caution."""
+        """An input that was never measured gets the scale on which impostors do best."""
         if kind.input in self.inputs:
             return self.inputs[kind.input].scale(kind)
-        scales = [grid.scale(kind) for grid in self.inputs.values()]
-        weakest = max(scales, key=lambda scale: scale.other_mean + scale.top_tenth)
-        return weakest._replace(caution=weakest.caution + _UNMEASURED_INPUT_CAUTION)
+        scales = (grid.scale(kind) for grid in self.inputs.values())
+        return max(scales, key=attrgetter("impostor_p90_upper"))
 
 
-def _nearest(
-    points: list[Point], axis: str, value: float, spacing: Callable[[float], float]
-) -> list[tuple[float, list[Point]]]:
+def _nearest(points: list[Point], axis: str, value: float) -> list[tuple[float, list[Point]]]:
     """The points next below and above `value`, with their shares: 8 is half 4 and half 16 by log.
 
     Past either end, the network's own sense of scale takes over.
     """
-    place = attrgetter(axis)
+    place, spacing = attrgetter(axis), _AXES[axis]
     groups = {at: list(group) for at, group in groupby(sorted(points, key=place), place)}
     places = list(groups)
     above = bisect_right(places, value)

@@ -2,8 +2,13 @@
 
 Timings are `[sample, ..., 2, key]`, stacked from `timings_of`. The axes in the middle, which only
 training uses, are a batch of profiles.
+
+One login's arrays are so small that its cost is the number of numpy calls. So like steps share a
+call, and ufuncs stand in for `clip`, `mean` and `nanmedian`, which are many times slower.
 """
 
+import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,15 +28,22 @@ _KNEE_MS = np.array([40, 40, 120, 80], np.float32)
 _TYPICAL = np.array([1.6, 2.3, 0.8, 1.6], np.float32)
 _TYPICAL_SPREAD = np.array([0.11, 0.2, 0.2, 0.2], np.float32)
 _LONGEST_COUNTED_HOLD_MS = 500
-_CROWDING_WIDTHS_MS = np.array([2, 6, 20])
+# Within 2, 6 and 20 ms of a hold is above one of the first three, and up to one of the last.
+_CROWDING_EDGES_MS = np.array([-3, -7, -21, 2, 6, 20])
 _CLOCK_STEPS_MS = np.array([8, 10, 15.625, 16, 50 / 3, 20, 25, 31.25, 100 / 3, 40, 50], np.float32)
+
+_sum = np.add.reduce
 
 
 class Features(NamedTuple):
-    """`keys` is `[probe, ..., key, KEY_FEATURES]`; `phrase` is `[probe, ..., PHRASE_FEATURES]`."""
+    """`keys` is `[probe, ..., key, KEY_FEATURES]`; `phrase` is `[probe, ..., PHRASE_FEATURES]`.
+
+    `spread`, which only the calibration uses, is how much a profile's intervals vary: 0.2 is 20%.
+    """
 
     keys: Floats
     phrase: Floats
+    spread: Floats
 
     @property
     def has_hold(self) -> Floats:
@@ -45,127 +57,138 @@ def compare(enrolled: Timings, probes: Timings) -> Features:
     Memory grows with enrolled samples (up to `WINDOW`) times probes times keys.
     """
     enrolled = enrolled[-WINDOW:]
-    timings, size = np.concatenate([enrolled, probes]), len(enrolled)
+    timings, size, length = np.concatenate([enrolled, probes]), len(enrolled), probes.shape[-1]
     channels = _channels(timings)
     profile, values = _Profile(channels[:size]), channels[size:]
-    usable = ~np.isnan(values) & (profile.coverage > 0)
-    withheld = ~usable * profile.coverage
-    values = np.where(usable, values, profile.median)
+    median, recent, spread = profile.median, profile.recent, profile.spread
+    usable = np.isfinite(values) & profile.known
+    mask, values = usable.astype(np.float32), np.where(usable, values, median)
 
-    def less_tempo(residual: Floats) -> Floats:
-        tempo = _mean(residual.clip(-0.5, 0.5), usable, axis=-2)[..., None, :]
-        return residual - tempo
-
-    from_median, from_recent = values - profile.median, values - profile.recent
+    from_recent = values - recent
+    deviations = from_recent / spread
+    tempo = _mean_over_keys(_within(from_recent, 0.5), mask)
+    rank, narrow, wide, from_nearest = profile.neighbours(values, mask)
     columns = [
-        usable,
+        mask,
         values - _TYPICAL,
-        profile.median - _TYPICAL,
-        np.log(profile.spread / _TYPICAL_SPREAD),
+        median - _TYPICAL,
+        np.log(spread / _TYPICAL_SPREAD),
         np.log(profile.core_spread / _TYPICAL_SPREAD),
-        np.arcsinh((profile.recent - profile.median) / profile.spread),
+        np.arcsinh((recent - median) / spread),
         np.arcsinh(4 * from_recent),
-        np.arcsinh(from_median / profile.core_spread),
-        np.arcsinh(from_recent / profile.spread),
-        np.arcsinh(np.abs(from_recent) / profile.spread),
-        np.arcsinh(less_tempo(from_recent) / profile.spread),
-        *profile.neighbours(values, usable),
+        np.arcsinh((values - median) / profile.core_spread),
+        squeezed := np.arcsinh(deviations),
+        np.abs(squeezed),
+        np.arcsinh((from_recent - tempo) / spread),
+        rank,
+        0.5 * np.log(narrow + 1e-4) + 1,
+        0.5 * np.log(wide + 1e-4) + 0.5,
+        np.arcsinh(from_nearest),
     ]
-    mask = usable.astype(np.float32)
-    signs = _signs_of_a_device(enrolled[..., HOLD, :], probes[..., HOLD, :]) * mask[..., :1]
-    keys = np.concatenate([*(column * mask for column in columns), withheld, signs], axis=-1)
+    table = np.empty((len(columns), *values.shape), np.float32)
+    for at, column in enumerate(columns):
+        table[at] = column
+    table *= mask
+    withheld = ~usable * profile.count / size
+    signs = _signs_of_a_device(profile, enrolled[..., HOLD, :], probes[..., HOLD, :])
+    by_key = table.transpose(*range(1, values.ndim), 0, -1).reshape(*values.shape[:-1], -1)
+    keys = np.concatenate([by_key, withheld, signs * mask[..., :1]], axis=-1)
 
+    latest = min(size, 3)
+    steps = _clock_step_ms(timings[size - latest :]) / 20
     phrase = np.empty((*probes.shape[:-2], PHRASE_FEATURES), np.float32)
-    phrase[..., 0] = np.log(min(probes.shape[-1], 32) / 12)
-    phrase[..., 1] = np.log(size / 12)
-    steps_ms = _clock_step_ms(timings[max(size - 3, 0) :])
-    phrase[..., 2] = steps_ms[-len(probes) :] / 20
-    phrase[..., 3] = steps_ms[: -len(probes)].mean(axis=0) / 20
-    return Features(keys, phrase)
+    phrase[..., 0] = math.log(min(length, 32) / 12)
+    phrase[..., 1] = math.log(size / 12)
+    phrase[..., 2] = steps[latest:]
+    phrase[..., 3] = _sum(steps[:latest]) / latest
+    return Features(keys, phrase, _sum(spread[..., :-1, 1], -1) / (length - 1))
 
 
 class _Profile:
     """Robust statistics of each key and channel over the enrolled samples."""
 
     def __init__(self, values: Floats) -> None:
-        seen = ~np.isnan(values)
-        count = seen.sum(axis=0, dtype=np.float32)
-        self.coverage = count / len(values)
-        self.median = _median(values, count)
-        self.values = np.where(seen, values, self.median)
-        age = np.arange(len(values), dtype=np.float32)[::-1].reshape(-1, *[1] * count.ndim)
-        self.weights = np.divide(seen, 1 + age / 8, dtype=np.float32)
-        self.weights /= self.weights.sum(axis=0) + 1e-9
+        self.seen = np.isfinite(values)
+        by_age = _weights_by_age(len(values))
+        totals = _weighted_sum(by_age, self.seen)
+        self.count, self.known = totals[0], totals[0] > 0
+        fading, recency = totals[1:] + 1e-9
+        self.weights = (by_age[1] * self.seen.T).T / fading
 
-        residuals = self.values - self.median
-        self.spread = _shrunk(_mean(np.abs(residuals), self.weights, axis=0), count)
-        self.core_spread = _shrunk(_median(np.abs(values - self.median), count), count)
+        self.middles = _middles(self.count)
+        self.median = _median(values, self.middles, self.known)
+        residuals = values - self.median
+        core_spread = _median(np.abs(residuals), self.middles, self.known)
+        self.residuals = np.where(self.seen, residuals, 0)
+        spreads = np.array([_sum(np.abs(self.residuals) * self.weights), core_spread])
+        # A spread from few samples is noisy, so it leans on that of the whole phrase.
+        overall = _mean_over_keys(spreads, self.count)
+        spreads = (self.count * spreads + 6 * overall) / (self.count + 6) + 0.015
+        self.spread, self.core_spread = spreads[0], spreads[1]
         # Clipped, so that one hesitation in the latest samples does not move the centre.
-        clipped = residuals.clip(-2.5 * self.spread, 2.5 * self.spread)
-        recency = np.divide(seen, (1 + age / 4) ** 2, dtype=np.float32)
-        self.recent = self.median + _mean(clipped, recency, axis=0)
+        clipped = _within(self.residuals, 2.5 * self.spread)
+        self.recent = self.median + _weighted_sum(by_age[2], clipped) / recency
 
-    def neighbours(self, values: Floats, usable: NDArray[np.bool_]) -> list[Floats]:
-        """Where each value lies among the enrolled ones: its rank, densities and nearest sample."""
+    def neighbours(self, values: Floats, mask: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Where each value lies among the enrolled: its rank, two densities, and the nearest."""
         weights = self.weights[:, None]
-        distances = (values - self.values[:, None]) / (0.5 * (self.spread + self.core_spread))
+        unit = 0.5 * (self.spread + self.core_spread)
+        distances = (values - self.median - self.residuals[:, None]) / unit
         squares = distances * distances
-        narrow, wide = 1 / (1 + 2 * squares), 1 / (1 + 0.2 * squares)
-        rank = (weights * distances.clip(-1, 1)).sum(axis=0)
+        narrow, wide = 0.5 / (0.5 + squares), 5 / (5 + squares)
 
-        likeness = np.einsum("np...kc,p...kc->np...", wide, usable.astype(np.float32))
-        likeness *= 30 / (usable.sum(axis=(-2, -1), dtype=np.float32) + 1)
-        attention = np.exp(likeness - likeness.max(axis=0))
-        attention /= attention.sum(axis=0)
-        return [
-            rank,
-            0.5 * np.log((weights * narrow * narrow).sum(axis=0) + 1e-4) + 1,
-            0.5 * np.log((weights * wide * wide).sum(axis=0) + 1e-4) + 0.5,
-            np.arcsinh(np.einsum("np...,np...kc->p...kc", attention, distances)),
-        ]
+        likeness = _sum(wide * mask, (-2, -1), keepdims=True)
+        likeness *= 30 / (_sum(mask, (-2, -1), keepdims=True) + 1)
+        # Likeness is at most 30, so its exponential fits a float.
+        attention = np.exp(likeness)
+        return (
+            _sum(weights * _within(distances, 1)),
+            _sum(weights * narrow * narrow),
+            _sum(weights * wide * wide),
+            _sum(attention * distances) / _sum(attention),
+        )
 
 
-def _signs_of_a_device(enrolled_ms: Floats, probes_ms: Floats) -> Floats:
+def _signs_of_a_device(profile: _Profile, enrolled_ms: Floats, probes_ms: Floats) -> Floats:
     """`[probe, ..., key, 8]`: what tells a hold that a device set from one that a finger made.
 
     A device's holds crowd at one value, such as 63 to 67 ms on every key, and a key's hardly vary.
     """
-    count = (~np.isnan(enrolled_ms)).sum(axis=0, dtype=np.float32)
-    usual_ms = _median(enrolled_ms, count)
-    strays_ms = np.fmax(np.abs(enrolled_ms - usual_ms), 0)
-    crowding = 2 * _shares_near(enrolled_ms, np.concatenate([usual_ms[None], probes_ms])) - 0.5
+    count = profile.count[..., 0]
+    # The profile's middles count four channels a key, and these arrays have one.
+    usual_ms = _median(enrolled_ms, profile.middles[..., 0] // 4, profile.known[..., 0])
+    strays_ms = _sum(np.fmax(np.abs(enrolled_ms - usual_ms), 0))
+    holds_ms = np.concatenate([enrolled_ms, usual_ms[None], probes_ms])
+    near = _count_near(holds_ms, profile.seen[..., 0])
+    crowding = near * (2 / (_sum(count, -1, keepdims=True)[..., None] + 1)) - 0.5
     signs = np.empty((*probes_ms.shape, 8), np.float32)
     signs[..., :3], signs[..., 3:6] = crowding[0], crowding[1:]
-    signs[..., 6] = np.log(strays_ms.sum(axis=0) / (count + 1e-9) / 10 + 0.1)
+    signs[..., 6] = np.log(strays_ms / (10 * count + 1e-8) + 0.1)
     signs[..., 7] = np.log(np.minimum(np.fmax(probes_ms, 0), _LONGEST_MS) / 80 + 0.05)
     return signs
 
 
-def _shares_near(enrolled_ms: Floats, holds_ms: Floats) -> Floats:
-    """For each hold, the share of all its profile's holds that lie within 2, 6 and 20 ms of it."""
-    margin = _CROWDING_WIDTHS_MS[-1] + 1
+def _count_near(holds_ms: Floats, seen: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each hold past the enrolled ones, how many of those lie within 2, 6 and 20 ms of it."""
+    margin = -_CROWDING_EDGES_MS[2]
     bins = _LONGEST_COUNTED_HOLD_MS + 2 * margin
-    profiles = enrolled_ms[0, ..., :1]
+    profiles = holds_ms[0, ..., :1]
     # One histogram serves the whole batch: each profile has its own stretch of 1 ms bins.
-    starts = margin + bins * np.arange(profiles.size).reshape(profiles.shape)
-
-    def place(values_ms: Floats) -> NDArray[np.intp]:
-        return np.asarray(starts + np.fmin(values_ms, _LONGEST_COUNTED_HOLD_MS), np.intp)
-
-    known = ~np.isnan(enrolled_ms)
-    below = np.bincount(place(enrolled_ms)[known], minlength=bins * profiles.size).cumsum()
-    centre = place(holds_ms)[..., None]
-    near = below[centre + _CROWDING_WIDTHS_MS] - below[centre - _CROWDING_WIDTHS_MS - 1]
-    shares: Floats = near / (known.sum(axis=(0, -1))[..., None, None] + 1)
-    return shares
+    starts = np.arange(margin, bins * profiles.size, bins).reshape(profiles.shape)
+    places = np.fmin(holds_ms, _LONGEST_COUNTED_HOLD_MS).astype(np.intp) + starts
+    below = np.bincount(places[: len(seen)][seen], minlength=bins * profiles.size).cumsum()
+    edges = below[places[len(seen) :, ..., None] + _CROWDING_EDGES_MS]
+    near: NDArray[np.intp] = edges[..., 3:] - edges[..., :3]
+    return near
 
 
 def _channels(timings: Timings) -> Floats:
     """Four durations a key, on a scale that is logarithmic past a knee and keeps overlaps' sign."""
-    timings = timings.clip(0, _LONGEST_MS)
+    timings = np.minimum(np.maximum(timings, 0), _LONGEST_MS)
     # Each key has the interval that follows it, so the last key has only its hold.
     holds, intervals = timings[..., HOLD, :], timings[..., INTERVAL, 1:]
-    durations = np.full((*holds.shape, 4), np.nan, np.float32)
+    durations = np.empty((*holds.shape, 4), np.float32)
+    durations[..., -1, 1:] = np.nan
     durations[..., 0], durations[..., :-1, 1] = holds, intervals
     durations[..., :-1, 2] = flights = intervals - holds[..., :-1]
     durations[..., :-1, 3] = flights + holds[..., 1:]
@@ -173,24 +196,42 @@ def _channels(timings: Timings) -> Floats:
     return scaled
 
 
-def _mean(values: Floats, weights: Floats | NDArray[np.bool_], axis: int) -> Floats:
-    total: Floats = np.add.reduce(values * weights, axis)
-    total /= np.add.reduce(weights, axis, np.float32) + 1e-9
+@cache
+def _weights_by_age(size: int) -> Floats:
+    """`[3, sample]`, oldest first: all alike, fading slowly, and fading fast."""
+    age = np.arange(size)[::-1]
+    return np.array([np.ones(size), 1 / (1 + age / 8), 1 / (1 + age / 4) ** 2], np.float32)
+
+
+def _weighted_sum(weights: Floats, values: Floats | NDArray[np.bool_]) -> Floats:
+    """Over samples, for each row of `weights`."""
+    total: Floats = weights.dot(values.reshape(len(values), -1))
+    return total.reshape(weights.shape[:-1] + values.shape[1:])
+
+
+def _mean_over_keys(values: Floats, weights: Floats) -> Floats:
+    total: Floats = _sum(values * weights, -2, keepdims=True)
+    total /= _sum(weights, -2, keepdims=True) + 1e-9
     return total
 
 
-def _median(values: Floats, count: Floats) -> Floats:
-    """The median over samples, 0 where none is known. `np.nanmedian` is many times slower."""
-    ordered = np.sort(values.reshape(len(values), -1), axis=0)
-    known, columns = count.astype(np.intp).ravel(), np.arange(count.size)
-    middle = (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
-    return np.where(known > 0, middle, 0).reshape(count.shape)
+def _within(values: Floats, limit: Floats | float) -> Floats:
+    return np.minimum(np.maximum(values, -limit), limit)
 
 
-def _shrunk(spread: Floats, count: Floats) -> Floats:
-    """A spread from few samples is noisy, so it leans on that of the whole phrase."""
-    overall = _mean(spread, count, axis=-2)[..., None, :]
-    return np.add((count * spread + 6 * overall) / (count + 6), 0.015)
+def _middles(count: Floats) -> NDArray[np.intp]:
+    """Where the two middle values lie once the samples are sorted and flattened. NaN sorts last."""
+    known = count.astype(np.intp)
+    rows = np.array([known - 1, known]) >> 1
+    return rows * known.size + np.arange(known.size).reshape(known.shape)
+
+
+def _median(values: Floats, middles: NDArray[np.intp], known: NDArray[np.bool_]) -> Floats:
+    """The median over samples, 0 where none is known."""
+    ordered = values.copy()
+    ordered.sort(axis=0)
+    pair = ordered.take(middles)
+    return np.where(known, (pair[0] + pair[1]) / 2, 0)
 
 
 def _clock_step_ms(timings: Timings) -> Floats:
@@ -198,5 +239,5 @@ def _clock_step_ms(timings: Timings) -> Floats:
     durations = timings.reshape(*timings.shape[:-2], 1, -1)
     steps = _CLOCK_STEPS_MS[:, None]
     off_grid = np.abs(durations - np.rint(durations / steps) * steps) > 1.5
-    step: Floats = (~off_grid.any(axis=-1) * _CLOCK_STEPS_MS).max(axis=-1)
+    step: Floats = np.maximum.reduce(~np.logical_or.reduce(off_grid, -1) * _CLOCK_STEPS_MS, -1)
     return step

@@ -1,5 +1,7 @@
 """Which samples an attempt is scored against, when a profile's come from several devices."""
 
+from statistics import median
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,10 +21,10 @@ def samples_for_device(samples: Timings, same_device: NDArray[np.bool_]) -> Timi
     A second browser on one keyboard keeps the first one's samples, which are like its own. A desk
     keyboard with 5 samples keeps only 2 of a laptop's 20.
     """
-    if same_device.all() or not same_device.any():
+    if np.count_nonzero(same_device) in (0, len(samples)):
         return samples
     own, rest = samples[same_device], samples[~same_device]
-    usual = np.median(_distance(samples[1:], samples[:-1]))
+    usual = median(_distance(samples[1:], samples[:-1]).tolist())
     keep = _distance(rest[:, None], own[-_LATEST_COMPARED:]).mean(axis=1) <= _ALIKE * usual
     latest = max(round(len(rest) * _LEFT_BY_EACH ** len(own)), REQUIRED_SAMPLES - len(own))
     keep[max(len(rest) - latest, 0) :] = True

@@ -17,9 +17,9 @@ from app.keystrokes.evidence import Evidence, Field, Scores
 from app.keystrokes.password.calibration import Calibration, Kind
 from app.keystrokes.password.leaning import samples_for_device
 from app.keystrokes.password.network import Network, Reading
-from app.keystrokes.password.scale import Scale
 from app.keystrokes.password.similarity import METRIC_FILE, SHIPPED, Floats, load_metric
 from app.keystrokes.sample import INTERVAL, Input, Timings
+from app.keystrokes.scale import Scale
 
 WEIGHTS_FILE = "network.npz"
 CALIBRATION_FILE = "calibration.json"
@@ -112,19 +112,18 @@ class Model:
     def weigh_many(self, fields: Sequence[Probes]) -> list[Evidence]:
         """The evidence of each login. Its fields' scores add up, on a scale that fits the sum."""
         readings = [self.network.read(field.enrolled, field.timings) for field in fields]
-        totals = np.add.reduce([reading.scores for reading in readings])
-        kinds = list(zip(*map(_kinds, fields, readings), strict=True))
-        ratios, reach = {}, {}
-        for kind in set(kinds):
-            scale, reach[kind] = self._scale_and_reach(kind)
-            ratios[kind] = scale.evidence(totals)
-        return [Evidence(float(ratios[kind][at]), reach[kind]) for at, kind in enumerate(kinds)]
+        scored = zip(*(reading.scores.tolist() for reading in readings), strict=True)
+        logins = zip(*map(_kinds, fields, readings), strict=True)
+        return [
+            Evidence(scale.log_ratio(sum(scores)), quantiles)
+            for scores, (scale, quantiles) in zip(scored, map(self._scale_of, logins), strict=True)
+        ]
 
     @cached_property
-    def _scale_and_reach(self) -> Callable[[tuple[Kind, ...]], tuple[Scale, Scores]]:
+    def _scale_of(self) -> Callable[[tuple[Kind, ...]], tuple[Scale, Scores]]:
         """Logins come in few kinds, and finding a kind's scale takes as long as scoring."""
 
-        @lru_cache(maxsize=10_000)
+        @lru_cache(maxsize=20_000)
         def find(kinds: tuple[Kind, ...]) -> tuple[Scale, Scores]:
             scale = self.calibration.scale(kinds)
             return scale, scale.impostor_quantiles()
@@ -133,7 +132,9 @@ class Model:
 
 
 def _kinds(field: Probes, reading: Reading) -> list[Kind]:
-    size = len(field.enrolled)
+    """Each probe's kind, rounded so that there are few."""
+    size, spread = len(field.enrolled), round(reading.spread * 50) / 50
     # A key whose interval is usually missing makes the phrase that much shorter.
     keys = 1 + round(np.count_nonzero(np.isfinite(field.enrolled[:, INTERVAL])) / size)
-    return [Kind(field.input, keys, size, share) for share in reading.own_holds.tolist()]
+    shares = reading.own_holds.tolist()
+    return [Kind(field.input, keys, size, round(share, 1), spread) for share in shares]

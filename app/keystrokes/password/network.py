@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from app.keystrokes.archive import read_weights, write_weights
 from app.keystrokes.evidence import Scores
@@ -20,11 +21,13 @@ _KEYS_COMPARED_AT_ONCE = 200_000
 class Reading(NamedTuple):
     """For each probe: its uncalibrated score, and the share of its holds that tell of the typist.
 
-    That share comes in tenths: 1 on a desk keyboard, 0 if the device sets every hold or sends none.
+    That share is 1 on a desk keyboard, and 0 if the device sets every hold or sends none.
+    `spread` is the profile's, as in `Features`.
     """
 
     scores: Scores
     own_holds: Scores
+    spread: float
 
 
 class Network(nn.Module):
@@ -37,30 +40,46 @@ class Network(nn.Module):
         super().__init__()
         self.embed_key = nn.Linear(KEY_FEATURES, WIDTH)
         self.embed_phrase = nn.Linear(PHRASE_FEATURES, WIDTH)
-        self.blocks = nn.Sequential(*(_Block() for _ in range(layers)))
+        self.blocks = nn.ModuleList(_block() for _ in range(layers))
         self.head = nn.Sequential(
             nn.Linear(WIDTH + PHRASE_FEATURES, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, 1)
         )
         self.whose_hold = nn.Linear(WIDTH, 1)
+        # For one login, finding and calling a module takes longer than its arithmetic.
+        self._layers = [(it.weight, it.bias) for it in self.modules() if isinstance(it, nn.Linear)]
 
     def forward(self, keys: Tensor, phrase: Tensor) -> tuple[Tensor, Tensor]:
         """Log-odds for a `Features`: that each probe is the owner's, and each hold a finger's."""
-        state = self.blocks(self.embed_key(keys) + self.embed_phrase(phrase).unsqueeze(-2))
-        score = self.head(torch.cat([state.mean(dim=-2), phrase], dim=-1))
-        return score.squeeze(-1), self.whose_hold(state).squeeze(-1)
+        embed_key, embed_phrase, *blocks, head, to_score, whose_hold = self._layers
+        length = keys.shape[-2]
+        pool = torch.full((1, length), 1 / length)
+        phrase = phrase.unsqueeze(-2)
+        state = linear(keys, *embed_key).add_(linear(phrase, *embed_phrase))
+        for at in range(0, len(blocks), 3):
+            from_key, from_phrase, output = blocks[at : at + 3]
+            hidden = linear(state, *from_key).add_(linear(pool @ state, *from_phrase))
+            state = linear(hidden.relu_(), *output).add_(state)
+        score = linear(linear(torch.cat([pool @ state, phrase], -1), *head).relu_(), *to_score)
+        return score.squeeze((-2, -1)), linear(state, *whose_hold).squeeze(-1)
 
-    @torch.inference_mode()
     def read(self, enrolled: Timings, probes: Timings) -> Reading:
         """What the network makes of each probe. Both arrays are `[sample, 2, key]`."""
-        scores, own_holds = np.empty((2, len(probes)))
-        step = max(1, _KEYS_COMPARED_AT_ONCE // (WINDOW * enrolled.shape[-1]))
+        length, spread = enrolled.shape[-1], 0.0
+        scores, own_holds = np.empty(len(probes)), np.empty(len(probes))
+        step = max(1, _KEYS_COMPARED_AT_ONCE // (WINDOW * length))
+        # torch is quicker with plain matrices than with a batch of one.
+        batch = 0 if len(probes) == 1 else slice(None)
         for start in range(0, len(probes), step):
             part = slice(start, start + step)
             features = compare(enrolled, probes[part])
-            owners, fingers = self(*map(torch.from_numpy, features))
-            scores[part] = owners.numpy()
-            own_holds[part] = (fingers.sigmoid().numpy() * features.has_hold).mean(axis=-1)
-        return Reading(scores, own_holds.round(1))
+            with torch.inference_mode():
+                owners, fingers = self.forward(
+                    torch.from_numpy(features.keys[batch]), torch.from_numpy(features.phrase[batch])
+                )
+                scores[part], chances = owners.numpy(), fingers.sigmoid_().numpy()
+            own_holds[part] = np.vecdot(chances, features.has_hold) / length
+            spread = float(features.spread)
+        return Reading(scores, own_holds, spread)
 
     def to_bytes(self) -> bytes:
         return write_weights(self)
@@ -73,14 +92,11 @@ class Network(nn.Module):
         )
 
 
-class _Block(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.from_key = nn.Linear(WIDTH, 2 * WIDTH)
-        self.from_phrase = nn.Linear(WIDTH, 2 * WIDTH, bias=False)
-        self.output = nn.Linear(2 * WIDTH, WIDTH)
-
-    def forward(self, state: Tensor) -> Tensor:
-        hidden = self.from_key(state) + self.from_phrase(state.mean(dim=-2, keepdim=True))
-        update: Tensor = self.output(hidden.relu_())
-        return state + update
+def _block() -> nn.ModuleDict:
+    return nn.ModuleDict(
+        {
+            "from_key": nn.Linear(WIDTH, 2 * WIDTH),
+            "from_phrase": nn.Linear(WIDTH, 2 * WIDTH, bias=False),
+            "output": nn.Linear(2 * WIDTH, WIDTH),
+        }
+    )

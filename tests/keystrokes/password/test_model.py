@@ -3,23 +3,25 @@ import io
 import json
 import shutil
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 from app.errors import Invalid
 from app.keystrokes.evidence import Field
-from app.keystrokes.password.features import compare
+from app.keystrokes.password.calibration import Kind
 from app.keystrokes.password.model import CALIBRATION_FILE, SHIPPED, WEIGHTS_FILE, Model
 from app.keystrokes.password.network import Network
-from app.keystrokes.password.scale import DEFAULT_BAR
 from app.keystrokes.password.similarity import METRIC_FILE
 from app.keystrokes.password.training.conditions import CONDITIONS
 from app.keystrokes.password.training.forgeries import random_timings, withheld
+from app.keystrokes.password.training.weighing import passes
 from app.keystrokes.sample import HOLD, INTERVAL
 from tests.support.hands import Hand, retimed
 from tests.support.tables import timings
+
+FORMAT_1 = Path(__file__).with_name("calibration_format_1.json")
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,10 @@ def model():
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(SHIPPED, tmp_path / "model")
+
+
+def passed(model, enrolled, probes, input="keyboard"):
+    return np.array([passes(it) for it in model.weigh_probes(enrolled, probes, input)])
 
 
 def replace_weights(folder, content):
@@ -46,18 +52,15 @@ def test_owners_are_accepted_and_others_are_not(model, input, keys, size):
     for seed in range(5):
         owner, others = Hand(seed, keys), [Hand(seed + 10 * n, keys) for n in range(1, 11)]
         probes = owner.samples(10) + [other.sample() for other in others]
-        ratios = model.score(timings(owner.samples(size)), timings(probes), input)
-        accepted.append(ratios >= DEFAULT_BAR)
+        accepted.append(passed(model, timings(owner.samples(size)), timings(probes), input))
     assert np.mean(accepted, axis=0)[:10].mean() > 0.8
     assert np.mean(accepted, axis=0)[10:].mean() < 0.1
 
 
 def test_random_timings_are_refused(model):
     probes = random_timings(300, 10, np.random.default_rng(0))
-    ratios = [
-        model.score(timings(Hand(seed).samples(10)), probes, "keyboard") for seed in range(20)
-    ]
-    assert (np.array(ratios) >= DEFAULT_BAR).mean() <= 0.005
+    accepted = [passed(model, timings(Hand(seed).samples(10)), probes) for seed in range(20)]
+    assert np.mean(accepted) <= 0.005
 
 
 @pytest.mark.parametrize("row", [HOLD, INTERVAL])
@@ -67,7 +70,7 @@ def test_withholding_timings_does_not_help_a_near_miss(model, row, share):
     enrolled, owner = np.split(timings(Hand(1).samples(310)), [10])
     alike = owner * rng.lognormal(0, 0.3, owner.shape).astype(np.float32)
     whole, thinned = (
-        (model.score(enrolled, probes, "keyboard") >= DEFAULT_BAR).mean()
+        passed(model, enrolled, probes).mean()
         for probes in (alike, withheld(alike, row, share, rng))
     )
     assert 0 < whole < 0.5 and thinned <= whole
@@ -76,7 +79,7 @@ def test_withholding_timings_does_not_help_a_near_miss(model, row, share):
 def test_an_owner_whose_last_key_was_still_down_is_accepted(model):
     enrolled, probes = np.split(timings(Hand(1).samples(60)), [10])
     probes[:, HOLD, -1] = np.nan
-    assert (model.score(enrolled, probes, "keyboard") >= DEFAULT_BAR).mean() > 0.9
+    assert passed(model, enrolled, probes).mean() > 0.9
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
@@ -84,9 +87,7 @@ def test_what_a_device_gives_everyone_alike_lets_no_more_strangers_in(model, con
     rng = np.random.default_rng(0)
     people = [CONDITIONS[condition](timings(Hand(seed).samples(12)), rng) for seed in range(20)]
     attempts = np.concatenate([own[10:] for own in people])
-    accepted = (
-        np.array([model.score(own[:10], attempts, "keyboard") for own in people]) >= DEFAULT_BAR
-    )
+    accepted = np.array([passed(model, own[:10], attempts) for own in people])
     is_owner = np.eye(20, dtype=bool).repeat(2, axis=1)
     assert accepted[is_owner].mean() > 0.75 and accepted[~is_owner].mean() < 0.12
 
@@ -103,12 +104,14 @@ def test_the_network_counts_the_holds_that_are_the_typists_own(model, hold_ms, s
 def test_a_ratio_depends_on_neither_the_origin_nor_the_other_probes(model):
     hand = Hand(1)
     enrolled, probes = timings(hand.samples(8)), hand.samples(200) + Hand(2).samples(200)
-    together = model.score(enrolled, timings(probes), "keyboard")
+    together = model.weigh_probes(enrolled, timings(probes), "keyboard")
     for index in (0, 199, 399):
         [later] = timings([retimed(probes[index], lambda time: time + 1.7e9)])
         alone = model.weigh([Field("keyboard", enrolled, later, np.zeros(8, bool))])
-        assert alone.log_likelihood_ratio == pytest.approx(together[index], abs=1e-3)
-    assert len(model.score(enrolled, enrolled[:0], "keyboard")) == 0
+        assert alone.log_likelihood_ratio == pytest.approx(
+            together[index].log_likelihood_ratio, abs=1e-3
+        )
+    assert model.weigh_probes(enrolled, enrolled[:0], "keyboard") == []
 
 
 def test_a_second_field_adds_evidence_but_less_than_a_plain_sum(model):
@@ -134,28 +137,27 @@ def test_an_owner_with_a_laptop_and_a_desk_keyboard_passes_on_both(model):
             fields = [
                 Field("keyboard", enrolled, it, same_device) for it in timings(hand.samples(5))
             ]
-            accepted.append(
-                [model.weigh([it]).log_likelihood_ratio >= DEFAULT_BAR for it in fields]
-            )
+            accepted.append([passes(model.weigh([it])) for it in fields])
     on_desk, on_laptop, strangers = np.reshape(accepted, (10, 3, 5)).mean(axis=(0, 2))
     assert on_desk > 0.9 and on_laptop > 0.9 and strangers < 0.12
 
 
-def test_scores_follow_weights_that_are_loaded_later(model):
-    enrolled, probes = timings(Hand(1).samples(10)), timings(Hand(2).samples(20))
-    network = Network(len(model.network.blocks))
-    network.load_state_dict(model.network.state_dict(), assign=True)
-    expected, _ = model.network(*map(torch.from_numpy, compare(enrolled, probes)))
-    np.testing.assert_allclose(network.read(enrolled, probes).scores, expected.detach(), atol=1e-4)
+def test_the_shipped_network_gives_the_scores_that_its_first_release_gave(model):
+    enrolled = timings(Hand(1).samples(12))
+    probes = timings(Hand(1).samples(14)[12:] + Hand(2).samples(1))
+    enrolled[3, HOLD, 2] = probes[1, INTERVAL, 4] = np.nan
+    assert model.network.read(enrolled, probes).scores == pytest.approx(
+        [1.1646, 8.4904, 1.9426], abs=1e-3
+    )
 
 
 def test_the_largest_comparison_takes_bounded_memory(model):
     samples = random_timings(1000, 256, np.random.default_rng(0))
     tracemalloc.start()
-    ratios = model.score(samples[:500], samples[500:], "keyboard")
+    weighed = model.weigh_probes(samples[:500], samples[500:], "keyboard")
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert np.isfinite(ratios).all() and peak_bytes < 50e6
+    assert np.isfinite([it.log_likelihood_ratio for it in weighed]).all() and peak_bytes < 50e6
 
 
 def test_a_saved_model_has_the_bytes_that_it_was_loaded_from(model, tmp_path):
@@ -163,6 +165,37 @@ def test_a_saved_model_has_the_bytes_that_it_was_loaded_from(model, tmp_path):
     for name in (WEIGHTS_FILE, CALIBRATION_FILE, METRIC_FILE):
         assert (tmp_path / name).read_bytes() == (SHIPPED / name).read_bytes()
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5e6
+
+
+def test_a_folder_with_a_calibration_of_the_first_format_opens_whole(folder, tmp_path):
+    shutil.copy(FORMAT_1, folder / CALIBRATION_FILE)
+    model = Model.load(folder)
+    for input, grid in json.loads(FORMAT_1.read_text())["inputs"].items():
+        assert model.calibration.inputs[input].correlation == grid["correlation"]
+        for old in grid["points"]:
+            kind = Kind(input, old["keys"], old["enrolled"], old["own_holds"], spread=0.2)
+            scale = model.calibration.scale([kind])
+            names = "owner_mean", "other_mean", "owner_deviation", "other_deviation"
+            assert scale[:4] == pytest.approx([old[name] for name in names])
+            bars = old["other_mean"] + np.array([old["worst_tenth"], old["top_hundredth"]])
+            # Its margin for under 25 typists was not stored, and must not be lost.
+            assert (
+                all(scale[4:] > bars) if old["typists"] < 25 else scale[4:] == pytest.approx(bars)
+            )
+    enrolled, own = np.split(timings(Hand(1).samples(30)), [10])
+    impostors = timings([Hand(seed).sample() for seed in range(2, 52)])
+    assert passed(model, enrolled, own).mean() > 0.8
+    assert passed(model, enrolled, impostors).mean() <= 0.12
+    model.save(tmp_path / "again")
+    assert Model.load(tmp_path / "again").calibration == model.calibration
+
+
+def test_a_damaged_calibration_of_the_first_format_names_the_place(folder):
+    calibration = json.loads(FORMAT_1.read_text())
+    del calibration["inputs"]["touch"]["points"][1]["other_mean"]
+    (folder / CALIBRATION_FILE).write_text(json.dumps(calibration))
+    with pytest.raises(Invalid, match="inputs: touch: points: 1: other_mean"):
+        Model.load(folder)
 
 
 def test_a_missing_model_says_what_is_expected(tmp_path):

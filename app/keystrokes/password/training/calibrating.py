@@ -1,9 +1,11 @@
-"""Measures how owners and others score, on a grid of lengths, enrolment sizes and holds."""
+"""Measures how owners and impostors score, by length, enrolment size, holds and spread."""
 
 import hashlib
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +23,10 @@ from app.keystrokes.password.training.conditions import (
     two_fields,
     under,
 )
-from app.keystrokes.password.training.protocols import Protocol, Round, Trials, run
+from app.keystrokes.password.training.protocols import Protocol, Round, Trials, logins, run
 from app.keystrokes.password.training.recordings import Phrase
-from app.keystrokes.sample import Input, Timings
+from app.keystrokes.sample import Input
+from app.keystrokes.scale import LEAST_DEVIATION, Scale
 from app.keystrokes.training.progress import Track, untracked
 
 _LENGTHS = (6, 8, 11, 16, 24)
@@ -31,10 +34,8 @@ _SIZES = (5, 10, 20, 50, 100)
 _HOLDS = (AS_RECORDED, SOME_HOLDS_SET, NO_RELEASES)
 _ONE_SITTING = 10
 _STAGES = 8
-# A few dozen typists fix the others' top tenth only to about 2.5 points. A large profile can afford
-# to allow for that, as nearly all its owner's tries pass anyway.
-_STOPPED_WHEN_GROWN = 0.925
-_LEAST_DEVIATION = 0.25
+# Profiles that grew are measured apart from those of one sitting if they vary this much more.
+_WIDER = 1.15
 # A few typists can show by chance that fields are independent, which they are not.
 _LEAST_CORRELATION = 0.4
 
@@ -48,11 +49,11 @@ def calibrate(network: Network, phrases: list[Phrase], track: Track = untracked)
     for input in dict.fromkeys(phrase.input for phrase in phrases):
         typed = [phrase for phrase in phrases if phrase.input == input]
         places = track(list(product(_LENGTHS, _SIZES, _HOLDS)), f"Calibrating {input}")
-        points = [point for place in places if (point := _measure(network, typed, *place))]
+        points = [point for place in places for point in _measure(network, typed, *place)]
         if not points:
             raise Invalid(
-                f"owners score no higher than others on {input}, so there is nothing to calibrate;"
-                " train for more steps, or on more typists"
+                f"owners score no higher than impostors on {input}, so there is nothing to"
+                " calibrate; train for more steps, or on more typists"
             )
         inputs[input] = Grid(correlation=_correlation(network, typed), points=points)
     return Calibration(weights_sha256=hashlib.sha256(network.to_bytes()).hexdigest(), inputs=inputs)
@@ -65,63 +66,69 @@ def recalibrate(model: Model, phrases: list[Phrase], track: Track = untracked) -
     return replace(model, calibration=fitted.model_copy(update={"inputs": inputs}))
 
 
+class _Profile(NamedTuple):
+    """The tries on one profile. Typists are numbered across all phrases."""
+
+    trials: Trials
+    own_holds: float
+    spread: float
+    one_sitting: bool
+
+
 def _measure(
     network: Network, phrases: list[Phrase], keys: int, size: int, holds: str
-) -> Point | None:
+) -> list[Point]:
+    """The points at one place: one, or else one for steady profiles and one for wider ones."""
+    profiles = list(_profiles(network, phrases, keys, size, holds))
+    if not profiles:
+        return []
+    own_holds = round(fmean(it.own_holds for it in profiles), 2)
+    steady = [it for it in profiles if it.one_sitting]
+    grown = [it for it in profiles if not it.one_sitting]
+    apart = steady and _spread_of(grown) >= _WIDER * _spread_of(steady)
+    points = []
+    for group in (steady, grown) if apart else (profiles,):
+        trials = Trials.joined([it.trials for it in group])
+        scale = Scale.fitted(trials.scores, trials.owners, trials.claimants)
+        numbers = {name: round(number, 3) for name, number in scale._asdict().items()}
+        if numbers["owner_mean"] > numbers["impostor_mean"]:
+            place = {"keys": keys, "enrolled": size, "own_holds": own_holds}
+            measured = {"spread": _spread_of(group), "typists": len(np.unique(trials.owners))}
+            points.append(Point.model_validate(place | measured | numbers))
+    return points
+
+
+def _profiles(
+    network: Network, phrases: list[Phrase], keys: int, size: int, holds: str
+) -> Iterator[_Profile]:
     """A phrase's first and last `keys` keys stand in for shorter phrases."""
-    own_holds: list[Scores] = []
-
-    def score(enrolled: Timings, probes: Timings) -> Scores:
-        reading = network.read(enrolled, probes)
-        own_holds.append(reading.own_holds)
-        return reading.scores
-
-    plans = [
-        (it, plan) for it in phrases if it.keys >= keys and (plan := _protocol(it, size)).rounds
-    ]
-    if not plans:
-        return None
-    stages: dict[int, list[Trials]] = defaultdict(list)
-    for phrase, plan in plans:
+    everyone = sorted({typist for phrase in phrases for typist in phrase.typings})
+    for phrase in (it for it in phrases if it.keys >= keys):
+        numbers, plan = np.searchsorted(everyone, list(phrase.typings)), _protocol(phrase, size)
         for start in sorted({0, phrase.keys - keys}):
             part = under(part_of(phrase, start, keys), CONDITIONS[holds])
             for stage, each in enumerate(plan.rounds):
-                stages[stage].append(run(part, plan._replace(rounds=[each]), score))
-    by_stage = [Trials.joined(parts) for parts in stages.values()]
-    trials = Trials.joined(by_stage)
-    genuine, impostor = trials.genuine, trials.impostor
-    owner_mean, other_mean = round(genuine.mean(), 3), round(impostor.mean(), 3)
-    if owner_mean <= other_mean:
-        return None
-    tenth, hundredth = np.quantile(impostor, [0.9, 0.99]) - other_mean
-    tenth = max(tenth, _LEAST_DEVIATION)
-    stopped = _STOPPED_WHEN_GROWN if size > _ONE_SITTING else 0.9
-    worst = max(tenth, *(np.quantile(it.impostor, stopped) - other_mean for it in by_stage))
-    return Point(
-        keys=keys,
-        enrolled=size,
-        own_holds=round(np.concatenate(own_holds).mean(), 2),
-        typists=len({typist for phrase, _ in plans for typist in phrase.typings}),
-        owner_mean=owner_mean,
-        other_mean=other_mean,
-        owner_deviation=round(max(genuine.std(), _LEAST_DEVIATION), 3),
-        other_deviation=round(max(impostor.std(), _LEAST_DEVIATION), 3),
-        top_tenth=round(tenth, 3),
-        worst_tenth=round(worst, 3),
-        top_hundredth=round(max(hundredth, worst + _LEAST_DEVIATION), 3),
-    )
+                for login in logins(part, plan._replace(rounds=[each])):
+                    scores, own_holds, spread = network.read(login.enrolled, login.attempts)
+                    owners = np.full(len(scores), numbers[login.owner])
+                    trials = Trials(scores, owners, numbers[login.claimants])
+                    yield _Profile(trials, own_holds.mean(), spread, _at_one_sitting(stage, size))
+
+
+def _spread_of(profiles: list[_Profile]) -> float:
+    return round(fmean(it.spread for it in profiles), 3)
 
 
 def _correlation(network: Network, phrases: list[Phrase]) -> float:
-    """The correlation of others' scores on two fields that explains the top tenth of their sum."""
+    """The correlation of impostors' scores on two fields that explains their sum's 90% quantile."""
 
-    def others(field: Phrase) -> Scores:
+    def impostors(field: Phrase) -> Scores:
         plan = _protocol(field, _SIZES[0])
         return run(field, plan, lambda *timings: network.read(*timings).scores).impostor
 
-    first, second = np.hstack([[others(it) for it in two_fields(phrase)] for phrase in phrases])
+    first, second = np.hstack([[impostors(it) for it in two_fields(phrase)] for phrase in phrases])
     a, b, both = (np.quantile(it, 0.9) - it.mean() for it in (first, second, first + second))
-    correlation = (both**2 - a**2 - b**2) / max(2 * a * b, _LEAST_DEVIATION)
+    correlation = (both**2 - a**2 - b**2) / max(2 * a * b, LEAST_DEVIATION)
     return round(float(np.clip(correlation, _LEAST_CORRELATION, 1)), 2)
 
 
@@ -138,12 +145,15 @@ def _protocol(phrase: Phrase, size: int) -> Protocol:
     starts = sorted(edge for edge in edges if edge < samples)
     rounds = []
     for stage, (start, stop) in enumerate(pairwise([*starts, samples])):
-        at_once = size <= _ONE_SITTING and stage % 2 == 1
-        attempts = _spread(start, stop, 10)
-        enrol = _spread(start - size if at_once else 0, start, size)
+        attempts = _evenly(start, stop, 10)
+        enrol = _evenly(start - size if _at_one_sitting(stage, size) else 0, start, size)
         rounds.append(Round(enrol, attempts, attempts[::3]))
     return Protocol("calibration", samples, rounds)
 
 
-def _spread(start: int, stop: int, count: int) -> tuple[int, ...]:
+def _at_one_sitting(stage: int, size: int) -> bool:
+    return size <= _ONE_SITTING and stage % 2 == 1
+
+
+def _evenly(start: int, stop: int, count: int) -> tuple[int, ...]:
     return tuple(np.unique(np.linspace(start, stop - 1, count).round().astype(int)).tolist())

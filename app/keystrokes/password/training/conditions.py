@@ -33,6 +33,7 @@ AS_RECORDED, SOME_HOLDS_SET, NO_RELEASES = (
     "Holds of 1-8 ms on two keys in three",
     "No releases",
 )
+FIRST_KEYS = "The first 6 keys"
 CONDITIONS: dict[str, Condition] = {
     AS_RECORDED: lambda timings, rng: timings,
     "Holds of 1-6 ms": set_holds(1, 6),
@@ -42,7 +43,7 @@ CONDITIONS: dict[str, Condition] = {
     NO_RELEASES: lambda timings, rng: with_holds(timings, np.nan),
     "Half speed": lambda timings, rng: timings * 2,
     "Double speed": lambda timings, rng: timings * np.float32(0.5),
-    "The first 6 keys": lambda timings, rng: cut(timings, 0, MIN_KEYS),
+    FIRST_KEYS: lambda timings, rng: cut(timings, 0, MIN_KEYS),
     "A 33 ms clock": lambda timings, rng: on_clock(timings, 100 / 3, rng),
     "A 33 ms clock, no releases": lambda timings, rng: with_holds(
         on_clock(timings, 100 / 3, rng), np.nan

@@ -65,7 +65,9 @@ def fit(
     for step in track(range(steps), "Training"):
         enrolled, attempts, own_holds = draw_episodes(habits, rng)
         features = compare(enrolled, attempts)
-        scores, fingers = network(*map(torch.from_numpy, features))
+        scores, fingers = network(
+            torch.from_numpy(features.keys), torch.from_numpy(features.phrase)
+        )
         network.zero_grad()
         loss = binary_cross_entropy_with_logits(scores, is_owner.expand_as(scores))
         loss += _WEIGHT_OF_HOLDS * binary_cross_entropy_with_logits(

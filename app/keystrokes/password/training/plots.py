@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.special import expit, ndtri
 
-from app.keystrokes.password.scale import DEFAULT_BAR
+from app.keystrokes.decision import logit
 from app.keystrokes.password.training.evaluation import Evaluation, Outcome
 from app.keystrokes.password.training.protocols import Trials
 from app.keystrokes.password.training.stresses import RANDOM
+from app.keystrokes.prior import DEFAULT_PRIOR, DEFAULT_THRESHOLD
 from app.keystrokes.training.metrics import equal_error_rate, error_rates
 
 _BLUE, _ORANGE, _GREEN, _GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
@@ -27,7 +28,7 @@ def draw(evaluation: Evaluation, path: Path) -> None:
     figure.suptitle(
         f"{phrase.title}; {len(phrase.typings)} typists; {usual.protocol.name}", weight="bold"
     )
-    _posteriors(posteriors, usual.network.ratios, evaluation.stresses[RANDOM])
+    _posteriors(posteriors, usual.network.ratios, evaluation.stresses[RANDOM].ratios)
     _reliability(reliability, usual.network.ratios)
     _det(trade, usual)
     for axes in figure.axes:
@@ -36,17 +37,25 @@ def draw(evaluation: Evaluation, path: Path) -> None:
 
 
 def _posteriors(axes: Axes, trials: Trials, random: Trials) -> None:
-    groups = {"owners": trials.genuine, "others": trials.impostor, "random timings": random.scores}
+    groups = {
+        "owners": trials.genuine,
+        "impostors": trials.impostor,
+        "random timings": random.scores,
+    }
     axes.hist(
-        [expit(ratios - DEFAULT_BAR) for ratios in groups.values()],
+        [expit(logit(DEFAULT_PRIOR) + ratios) for ratios in groups.values()],
         bins=np.linspace(0, 1, 11).tolist(),
         weights=[np.full(len(ratios), 1 / len(ratios)) for ratios in groups.values()],
         label=list(groups),
         color=[_BLUE, _ORANGE, _GREY],
     )
-    axes.axvline(0.5, ymax=0.65, color="black", linestyle=":", label="default threshold")
+    axes.axvline(
+        DEFAULT_THRESHOLD, ymax=0.65, color="black", linestyle=":", label="default threshold"
+    )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(title="Posteriors at prior 0.6", xlabel="Posterior", ylabel="Share of attempts")
+    axes.set(
+        title=f"Posteriors at prior {DEFAULT_PRIOR}", xlabel="Posterior", ylabel="Share of attempts"
+    )
     axes.legend(frameon=False, loc="upper center")
 
 
@@ -59,7 +68,7 @@ def _reliability(axes: Axes, trials: Trials) -> None:
         if len(part.genuine) and len(part.impostor):
             axes.plot(*_stated_and_observed(part), "o-", color=colour, label=label)
     axes.set(
-        title="Reliability, when 60% of attempts are owners'",
+        title=f"Reliability, when {DEFAULT_PRIOR:.0%} of attempts are owners'",
         xlabel="Posterior",
         ylabel="Share that were the owner's",
     )
@@ -68,8 +77,10 @@ def _reliability(axes: Axes, trials: Trials) -> None:
 
 def _stated_and_observed(trials: Trials) -> tuple[list[float], list[float]]:
     is_owner = trials.owners == trials.claimants
-    weights = np.where(is_owner, 0.6 / is_owner.sum(), 0.4 / (~is_owner).sum())
-    posteriors = expit(trials.scores - DEFAULT_BAR)
+    weights = np.where(
+        is_owner, DEFAULT_PRIOR / is_owner.sum(), (1 - DEFAULT_PRIOR) / (~is_owner).sum()
+    )
+    posteriors = expit(logit(DEFAULT_PRIOR) + trials.scores)
     tenth = np.minimum(posteriors * 10, 9).astype(int)
     bins = [tenth == index for index in range(10) if (tenth == index).sum() >= _FEWEST_IN_A_BIN]
     return (
@@ -94,7 +105,7 @@ def _det(axes: Axes, outcome: Outcome) -> None:
     limits = (ticks[0], ticks[-1])
     axes.set(
         title="DET curve, one threshold for all",
-        xlabel="Others accepted",
+        xlabel="Impostors accepted",
         ylabel="Owners rejected",
         xlim=limits,
         ylim=limits,

@@ -19,11 +19,11 @@ _MAX_RIVALS = 50
 
 
 class Round(NamedTuple):
-    """Samples, counted from 0: the enrolment, the owner's attempts, and each other typist's."""
+    """Samples, counted from 0: the enrolment, the owner's attempts, and each impostor's."""
 
     enrol: Sequence[int]
     own: Sequence[int]
-    others: Sequence[int]
+    impostors: Sequence[int]
 
 
 class Protocol(NamedTuple):
@@ -104,7 +104,7 @@ def logins(phrase: Phrase, protocol: Protocol) -> Iterator[Login]:
     typings = list(phrase.typings.values())
     cast = [typist for typist, own in enumerate(typings) if len(own) >= protocol.samples_needed]
     for round in protocol.rounds:
-        as_rival = {typist: _samples(typings[typist], round.others) for typist in cast}
+        as_rival = {typist: _samples(typings[typist], round.impostors) for typist in cast}
         for place, owner in enumerate(cast):
             rivals = (cast[place + 1 :] + cast[:place])[:_MAX_RIVALS]
             attempts = [_samples(typings[owner], round.own), *(as_rival[it] for it in rivals)]

@@ -81,7 +81,7 @@ def test_calibration_recovers_the_normals_that_scores_were_drawn_from():
             shared = np.random.default_rng(int(owner)).normal(size=40)[typist.astype(int)]
             other = -5 + 4 * (0.7**0.5 * shared + 0.3**0.5 * rng.normal(size=len(probes)))
             scores = np.where(typist == owner, rng.normal(3, 2, len(probes)), other)
-            return Reading(scores, (probes[:, 0] > 8).mean(axis=-1))
+            return Reading(scores, (probes[:, 0] > 8).mean(axis=-1), spread=0.2)
 
     typings = {f"t{n}": np.full((16, 2, 8), [[90], [n]], np.float32) for n in range(40)}
     fitted = calibrate(Oracle(1), [Phrase("touch", typings)]).inputs
@@ -91,6 +91,8 @@ def test_calibration_recovers_the_normals_that_scores_were_drawn_from():
         (keys, enrolled, thirds) for keys in (6, 8) for enrolled in (5, 10) for thirds in (0, 1, 3)
     }
     for it in fitted["touch"].points:
-        moments = [it.owner_mean, it.owner_deviation, it.other_mean, it.other_deviation]
+        moments = [it.owner_mean, it.owner_deviation, it.impostor_mean, it.impostor_deviation]
         assert moments == pytest.approx([3, 2, -5, 4], abs=0.4)
-        assert [it.top_tenth, it.top_hundredth] == pytest.approx([4 * 1.28, 4 * 2.33], rel=0.1)
+        assert np.add([it.impostor_p90_upper, it.impostor_p99_upper], 5) == pytest.approx(
+            [4 * 1.28, 4 * 2.33], rel=0.15
+        )
