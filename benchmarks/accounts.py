@@ -46,8 +46,8 @@ class Account:
         self.model, self.policy, self.typist = model, policy, Typist()
 
     def enroll(self, samples, phrase="password"):
-        offer = EnrollmentBatch([Sample(**each) for each in samples])
-        self.typist.enroll(phrase, offer, device_id="own", now=0)
+        batch = EnrollmentBatch([Sample(**each) for each in samples])
+        self.typist.enroll(phrase, batch, device_id="own", now=0)
 
     def attempt(self, login, now, device="own"):
         return self.typist.verify(self.model, self.policy, _login(login, device), now)
@@ -56,7 +56,7 @@ class Account:
         """The owner passes the factor whenever it is asked."""
         attempt = self.attempt(login, now)
         if attempt.verdict.decision != "accept":
-            self.typist.settle("", attempt, genuine=True, now=now)
+            self.typist.settle("", attempt, genuine=True, began_at=now, now=now)
         return attempt
 
     def live(self, logins, days, typings=LOGINS["spread"]):
@@ -72,7 +72,7 @@ class Account:
         login = _login(login, "own")
         weighed = self.typist.weigh(self.model, login, now)
         return [
-            self.typist.decide(policy, login, *weighed, now, lot=1.0).verdict
+            self.typist.decide(policy, login, *weighed, now, spot_check_draw=1.0).verdict
             for policy in policies or [self.policy]
         ]
 

@@ -42,7 +42,7 @@ def service(model):
         port = free_port()
         with (
             patch.dict(os.environ, site.environment(**settings), clear=True),
-            patch("app.services.typists.verifications._LOTS", random.Random(0)),
+            patch("app.services.typists.verifications._RANDOM", random.Random(0)),
             httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as api,
         ):
             api.headers["Authorization"] = f"Bearer {site.new_key()}"
@@ -96,7 +96,7 @@ def phase(api, typists, days, rate, typings):
     low, high = row["interval"]
     print(
         f"  reported  owners {row['owners_accepted']:.1%} ({low:.1%} to {high:.1%}, from "
-        f"{report['owner_logins']} logins), others at most {rate:.1%}"
+        f"{report['owner_logins']} logins), impostors at most {rate:.1%}"
     )
     shares = (f"{who} {np.mean(each):.1%} of {len(each)}" for who, each in passed.items())
     print(f"  happened  {', '.join(shares)}", flush=True)

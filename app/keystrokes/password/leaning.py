@@ -5,7 +5,7 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from app.keystrokes.sample import Timings
+from app.keystrokes.sample import Floats, Timings
 from app.keystrokes.sources import REQUIRED_SAMPLES
 
 # Each sample from this device leaves this share of the unlike ones from other devices.
@@ -23,17 +23,18 @@ def samples_for_device(samples: Timings, same_device: NDArray[np.bool_]) -> Timi
     """
     if np.count_nonzero(same_device) in (0, len(samples)):
         return samples
-    own, rest = samples[same_device], samples[~same_device]
-    usual = median(_distance(samples[1:], samples[:-1]).tolist())
-    keep = _distance(rest[:, None], own[-_LATEST_COMPARED:]).mean(axis=1) <= _ALIKE * usual
+    own, rest = np.flatnonzero(same_device), np.flatnonzero(~same_device)
+    logs, compared = np.log(samples + 20), own[-_LATEST_COMPARED:]
+    usual = median(_distance(logs[1:], logs[:-1]).tolist())
+    distances = np.add.reduce(_distance(logs[rest, None], logs[compared]), 1) / len(compared)
+    keep = distances <= _ALIKE * usual
     latest = max(round(len(rest) * _LEFT_BY_EACH ** len(own)), REQUIRED_SAMPLES - len(own))
     keep[max(len(rest) - latest, 0) :] = True
-    return np.concatenate([rest[keep], own])
+    return samples[np.concatenate([rest[keep], own])]
 
 
-def _distance(first: Timings, second: Timings) -> NDArray[np.float32]:
-    """The mean gap between log timings. A hesitation, or one that only one side has, counts 0.5."""
-    gaps = np.fmin(np.abs(np.log((first + 20) / (second + 20))), 0.5)
-    known_to_one = ~(np.isnan(first) & np.isnan(second))
-    distance: NDArray[np.float32] = (gaps * known_to_one).mean(axis=(-2, -1))
+def _distance(first: Floats, second: Floats) -> Floats:
+    """The summed gaps of log timings. A hesitation, or one that only one side has, counts 0.5."""
+    gaps = np.fmin(np.abs(first - second), 0.5)
+    distance: Floats = np.add.reduce(gaps * (np.isfinite(first) | np.isfinite(second)), (-2, -1))
     return distance

@@ -87,11 +87,6 @@ class Model:
         except OSError as error:
             raise Invalid(f"{error.filename or folder}: {error.strerror}") from None
 
-    def score(self, enrolled: Timings, probes: Timings, input: Input) -> Scores:
-        """The natural log of each probe's likelihood ratio."""
-        weighed = self.weigh_probes(enrolled, probes, input)
-        return np.array([evidence.log_likelihood_ratio for evidence in weighed])
-
     def weigh_probes(self, enrolled: Timings, probes: Timings, input: Input) -> list[Evidence]:
         """The evidence of each probe on its own.
 
