@@ -157,6 +157,7 @@ class PastVerification:
     genuine: bool | None
     """The outcome, or None if none was reported."""
     learned: bool
+    device_name: str | None = None
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,7 @@ export interface PastVerification {
   id: string;
   created_at: string;
   device_id: string | null;
+  device_name: string | null;
   device_known: boolean;
   phrase: string;
   input: Input;
