@@ -9,6 +9,7 @@ import runpy
 import sys
 import time
 import uuid
+import warnings
 from collections import Counter
 from importlib import import_module
 from types import SimpleNamespace
@@ -17,6 +18,7 @@ import django
 import pyotp
 import pytest
 from django.conf import settings
+from django.core import mail
 from django.core.cache import cache
 from django.core.management import call_command
 from django.test import Client
@@ -28,6 +30,9 @@ from tests.support.line import Line
 
 PASSWORD = "twelve chars"
 TOTP_SECRET = "JBSWY3DPEHPK3PXP" * 2
+CODE_PAGE = "/accounts/2fa/authenticate/"
+CONFIRM_PAGE = "/accounts/2fa/reauthenticate/"
+STRANGER = Hand(2, interval_ms=400, hold_ms=150), Hand(4, keys=8, interval_ms=400, hold_ms=150)
 
 
 @pytest.fixture(scope="session")
@@ -39,8 +44,18 @@ def project(tmp_path_factory):
         patch.setenv("WATCHWORD_API_KEY", "replaced for each test")
         values = runpy.run_path(folder / "shop/settings.py")
     values = {name: value for name, value in values.items() if name.isupper()}
-    values["INSTALLED_APPS"] += ["django_otp"]
-    values["MIDDLEWARE"] += ["django_otp.middleware.OTPMiddleware"]
+    values["INSTALLED_APPS"] += [
+        "allauth.headless",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.dummy",
+        "allauth.usersessions",
+        "django.contrib.humanize",
+        "django_otp",
+    ]
+    values["MIDDLEWARE"] += [
+        "django_otp.middleware.OTPMiddleware",
+        "django.middleware.locale.LocaleMiddleware",
+    ]
     values["DATABASES"]["default"]["OPTIONS"] = {"init_command": "PRAGMA synchronous=OFF"}
     settings.configure(
         **values
@@ -51,6 +66,9 @@ def project(tmp_path_factory):
             "ACCOUNT_SIGNUP_FIELDS": ["username*", "email*", "password1*"],
             "EMAIL_BACKEND": "django.core.mail.backends.locmem.EmailBackend",
             "LOGGING_CONFIG": None,
+            "MFA_PASSKEY_LOGIN_ENABLED": True,
+            "MFA_SUPPORTED_TYPES": ["recovery_codes", "totp", "webauthn"],
+            "MFA_WEBAUTHN_ALLOW_INSECURE_ORIGIN": True,
             "ROOT_URLCONF": "tests.django_package.urls",
         }
     )
@@ -62,9 +80,10 @@ def project(tmp_path_factory):
 @pytest.fixture
 def shop(project, embedded_server, monkeypatch):
     """The package's modules, a client of a new app, and the line that it calls through."""
-    names = ["adapter", "erasures", "models", "service", "views"]
+    names = ["adapter", "erasures", "guard", "models", "service", "views"]
     shop = SimpleNamespace(**{name: import_module(f"watchword_django.{name}") for name in names})
-    shop.line, shop.key = Line(), embedded_server.new_key(scopes=["keystrokes"])
+    shop.app = uuid.uuid4().hex
+    shop.line, shop.key = Line(), embedded_server.new_key(shop.app, scopes=["keystrokes"])
     shop.connect = shop.service._connect
     shop.watchword = Watchword(
         embedded_server.url, shop.key, timeout_s=120, attempts=1, transport=shop.line
@@ -76,8 +95,28 @@ def shop(project, embedded_server, monkeypatch):
     monkeypatch.setattr(shop.erasures, "Timer", lambda _, run: Timer(shop.timers, run))
     shop.models.Erasure.objects.all().delete()
     cache.clear()
+    # allauth's own use of fido2.
+    warnings.filterwarnings("ignore", "The default verify_top_origin", DeprecationWarning)
     with shop.watchword:
         yield shop
+
+
+@pytest.fixture
+def admin_client(shop, embedded_server):
+    with Watchword(embedded_server.url, embedded_server.new_key(shop.app), timeout_s=120) as client:
+        yield client
+
+
+def mailed_code():
+    return re.search(r"^[A-Z0-9-]{6,}$", mail.outbox[-1].body, re.M)[0]
+
+
+def reasons(shop):
+    return [reply["reason"] for reply in shop.line.replies("verifications")]
+
+
+def outcomes(shop):
+    return [reply["genuine"] for reply in shop.line.replies("outcome")]
 
 
 class Timer:
@@ -96,10 +135,12 @@ class Person:
         self.shop, self.password, self.browser = shop, PASSWORD, Client()
         name = uuid.uuid4().hex
         self.user = User.objects.create_user(name, f"{name}@example.com", PASSWORD)
-        EmailAddress.objects.create(user=self.user, email=self.user.email, verified=True)
+        EmailAddress.objects.create(
+            user=self.user, email=self.user.email, verified=True, primary=True
+        )
         TOTP.activate(self.user, TOTP_SECRET)
         self.hands = Hand(seed=1), Hand(seed=3, keys=8)
-        self._codes = (
+        self.codes = (
             pyotp.TOTP(TOTP_SECRET).at(time.time() + 30 * step) for step in range(-10, 30)
         )
 
@@ -122,7 +163,29 @@ class Person:
 
     def give_code(self, code=None):
         """To the page that is asking for one."""
-        return self.post(self._url, code=code or next(self._codes))
+        return self.post(self._url, code=code or next(self.codes))
+
+    def give_mailed_code(self):
+        return self.give_code(mailed_code())
+
+    def call(self, method, path, client="browser", headers=None, **body):
+        """To `allauth.headless`. Returns the reply's JSON, and fails on anything else."""
+        url = f"/_allauth/{client}/v1/{path}"
+        reply = self.browser.generic(method, url, json.dumps(body), headers=headers)
+        assert reply.status_code == reply.json()["status"]
+        return reply.json()
+
+    def is_typing_only(self):
+        assert self.open("/") == "/" and self.page.wsgi_request.user == self.user
+        return self.text == "One factor."
+
+    def enrol(self):
+        """Adds to a first confirmed login the samples of four more, and clears the line."""
+        watchword = self.shop.watchword
+        phrases = sorted((each.phrase for each in watchword.profiles(self.id)), reverse=True)
+        for phrase, hand in zip(phrases, self.hands, strict=True):
+            watchword.enroll(self.id, hand.samples(4), phrase=phrase)
+        self.shop.line.exchanges.clear()
 
     def log_in_with_code(self):
         assert self.log_in() == "/accounts/2fa/authenticate/"
@@ -162,10 +225,7 @@ def ada(shop):
 def enrolled(shop, ada):
     """Ada, signed in with a code, with five samples of each field. The line starts afresh."""
     ada.log_in_with_code()
-    phrases = sorted((each.phrase for each in shop.watchword.profiles(ada.id)), reverse=True)
-    for phrase, hand in zip(phrases, ada.hands, strict=True):
-        shop.watchword.enroll(ada.id, hand.samples(4), phrase=phrase)
-    shop.line.exchanges.clear()
+    ada.enrol()
     return ada
 
 

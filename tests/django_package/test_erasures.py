@@ -1,4 +1,4 @@
-"""Consent, and what each turn in an account's life erases."""
+"""What each turn in an account's life erases."""
 
 import re
 
@@ -146,18 +146,3 @@ def test_a_stronger_hash_of_the_same_password_keeps_the_profile(enrolled):
         assert enrolled.log_in() == "/"
     enrolled.user.refresh_from_db()
     assert enrolled.user.password.startswith("scrypt")
-
-
-def test_a_double_click_on_the_page_acts_once(shop, newcomer):
-    newcomer.log_in_with_code()
-    for action, consents in [("on", 1), ("on", 1), ("off", 0), ("off", 0), ("forget", 0)]:
-        assert newcomer.post(PAGE, action=action) == PAGE
-        assert shop.models.Consent.objects.filter(user=newcomer.user).count() == consents
-
-
-def test_the_page_shows_what_is_held_or_that_it_is_out_of_reach(shop, known):
-    known.open(PAGE)
-    assert "Keyboard: learning, from 1 sign-in." in known.text
-    assert "1 browser is remembered." in known.text
-    shop.line.cut = True
-    assert known.open(PAGE) and "out of reach" in known.text

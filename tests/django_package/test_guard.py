@@ -3,13 +3,18 @@
 import pytest
 from django.test import Client, override_settings
 
-CONFIRM_PAGE = "/accounts/2fa/reauthenticate/"
+from tests.django_package.conftest import CODE_PAGE, CONFIRM_PAGE, outcomes, reasons
+
 GUARDED = [
     "/accounts/2fa/recovery-codes/generate/",
     "/accounts/2fa/totp/deactivate/",
+    "/accounts/2fa/webauthn/add/",
+    "/accounts/3rdparty/",
     "/accounts/email/",
     "/accounts/password/change/",
     "/accounts/reauthenticate/",
+    "/accounts/reauthenticate/code/",
+    "/accounts/sessions/",
     "/admin/",
     "/admin/auth/user/add/",
     "/async/",
@@ -20,6 +25,9 @@ GUARDED = [
     "/own-password/",
     "/payout/",
     "/recent/",
+    "/recent/app/",
+    "/recent/class/",
+    "/recent/get/",
     "/staff/",
 ]
 
@@ -60,6 +68,7 @@ def test_the_password_cannot_take_over_the_account(typing_only):
 
 def test_ordinary_pages_and_signing_out_stay_open(typing_only):
     assert typing_only.open("/accounts/typing/") == "/accounts/typing/"
+    assert typing_only.open("/signed-in/") == "/signed-in/"
     assert typing_only.post("/accounts/logout/") == "/" and typing_only.text == "Welcome."
     assert typing_only.open("/payout/") == "/accounts/login/"
 
@@ -69,15 +78,62 @@ def test_a_later_code_teaches_nothing_and_leaves_a_copied_cookie_behind(shop, ty
     copy.cookies["sessionid"] = typing_only.browser.cookies["sessionid"].value
     typing_only.open("/payout/")
     assert typing_only.give_code() == "/payout/"
-    assert shop.line.replies("outcome") == []
+    assert outcomes(shop) == []
     assert copy.get("/payout/").url.startswith("/accounts/login/")
+
+
+@pytest.mark.parametrize("gave_factor", [False, True])
+def test_signing_out_other_sessions_lists_it_and_ends_it(typing_only, gave_factor):
+    ada, first = typing_only, typing_only.browser
+    if gave_factor:
+        ada.open("/payout/")
+        assert ada.give_code() == "/payout/"
+    ada.browser = Client()
+    ada.log_in_with_code()
+    ada.open("/accounts/sessions/")
+    listed = {each.session_key for each in ada.user.usersession_set.all()}
+    assert listed == {each.cookies["sessionid"].value for each in (first, ada.browser)}
+    ada.post("/accounts/sessions/")
+    assert first.get("/signed-in/").url.startswith("/accounts/login/")
+
+
+def test_neither_the_password_again_nor_another_users_factor_ends_the_mark(typing_only, newcomer):
+    newcomer.browser = typing_only.browser
+    with override_settings(ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS=False):
+        typing_only.send_password()
+        assert typing_only.is_typing_only()
+        newcomer.send_password()
+    from allauth.account.internal.flows.login import record_authentication
+
+    request = newcomer.page.wsgi_request
+    record_authentication(request, newcomer.user, "mfa")
+    assert typing_only.shop.guard.is_typing_only(request)
+
+
+def test_a_login_that_a_later_stage_holds_up_is_marked_whoever_signed_in_between(
+    enrolled, newcomer
+):
+    from allauth.account.internal.flows.login import resume_login
+    from allauth.account.internal.stagekit import unstash_login
+    from allauth.core.context import request_context
+    from django.contrib.auth import login
+
+    enrolled.user.emailaddress_set.update(verified=False)
+    with override_settings(ACCOUNT_EMAIL_VERIFICATION="mandatory"):
+        assert enrolled.log_in() == "/accounts/confirm-email/"
+    enrolled.user.emailaddress_set.update(verified=True)
+    request = enrolled.page.wsgi_request
+    login(request, newcomer.user)
+    with request_context(request):
+        resume_login(request, unstash_login(request))
+    assert request.user == enrolled.user and enrolled.shop.guard.is_typing_only(request)
 
 
 def test_three_wrong_codes_in_it_make_the_next_login_ask(shop, typing_only):
     typing_only.open("/payout/")
     assert {typing_only.give_code("000000") for _ in range(3)} == {CONFIRM_PAGE}
-    assert typing_only.log_in() == "/accounts/2fa/authenticate/"
-    assert shop.line.replies("verifications")[-1]["reason"] == "factor_due"
+    assert typing_only.log_in() == CODE_PAGE
+    assert reasons(shop)[-1] == "factor_due"
 
 
 def test_losing_the_factor_opens_nothing(typing_only):
@@ -91,7 +147,7 @@ def test_a_login_over_another_users_dead_session_is_never_left_unmarked(enrolled
     newcomer.browser = enrolled.browser
     newcomer.log_in_with_code()
     newcomer.user.delete()
-    assert enrolled.send_password() == "/accounts/2fa/authenticate/"
+    assert enrolled.send_password() == CODE_PAGE
 
 
 def test_allauth_does_not_offer_to_trust_a_browser_that_gave_no_code(enrolled):

@@ -10,18 +10,7 @@ from django.core import mail
 from django.test import Client, override_settings
 from django.views.debug import ExceptionReporter
 
-from tests.support.hands import Hand
-
-CODE_PAGE = "/accounts/2fa/authenticate/"
-STRANGER = Hand(2, interval_ms=400, hold_ms=150), Hand(4, keys=8, interval_ms=400, hold_ms=150)
-
-
-def reasons(shop):
-    return [reply["reason"] for reply in shop.line.replies("verifications")]
-
-
-def outcomes(shop):
-    return [reply["genuine"] for reply in shop.line.replies("outcome")]
+from tests.django_package.conftest import CODE_PAGE, STRANGER, mailed_code, outcomes, reasons
 
 
 def test_five_confirmed_logins_teach_both_fields_and_the_sixth_skips_the_code(shop, ada):
@@ -43,6 +32,35 @@ def test_the_owners_typing_is_not_enough_in_another_browser(shop, enrolled):
     enrolled.log_in_with_code()
     assert reasons(shop)[-1] == "unknown_device"
     assert enrolled.log_in() == "/"
+
+
+def test_a_remembered_browser_that_is_then_declined_is_asked_and_forgotten(shop, enrolled):
+    assert enrolled.log_in(watchword_shared="on") == CODE_PAGE and enrolled.give_code() == "/"
+    assert shop.watchword.devices(enrolled.id) == []
+
+
+def test_the_choice_not_to_be_remembered_outlasts_a_wrong_password(ada):
+    ada.log_in(password="a slip")
+    assert 'name="watchword_shared">' in ada.text
+    ada.log_in(password="a slip", watchword_shared="on")
+    assert 'name="watchword_shared" checked>' in ada.text
+
+
+def test_an_api_login_by_mailed_code_still_resumes_at_its_own_stage(ada):
+    ada.call("POST", "auth/code/request", email=ada.user.email)
+    flows = ada.call("POST", "auth/code/confirm", code=mailed_code())["data"]["flows"]
+    assert [flow["id"] for flow in flows if flow.get("is_pending")] == ["mfa_authenticate"]
+
+
+def test_a_reset_link_that_signs_in_is_asked_and_sends_no_typing(shop, enrolled):
+    ada, new = enrolled, "a password of some length"
+    ada.post("/accounts/logout/")
+    ada.post("/accounts/password/reset/", email=ada.user.email)
+    page = ada.open(re.search(r"http://testserver(\S+)", mail.outbox[-1].body)[1])
+    with override_settings(ACCOUNT_LOGIN_ON_PASSWORD_RESET=True):
+        sample = json.dumps(ada.hands[0].sample())
+        assert ada.post(page, password1=new, password2=new, sample=sample) == CODE_PAGE
+    assert reasons(shop) == []
 
 
 def test_a_password_alone_teaches_nothing(ada):
@@ -97,8 +115,25 @@ class TestWatchwordIsNotCalled:
 
     def test_after_a_mailed_code_in_place_of_the_password(self, ada):
         page = ada.post("/accounts/login/code/", email=ada.user.email)
-        code = re.search(r"^[A-Z0-9-]{6,}$", mail.outbox[-1].body, re.M)[0]
-        assert ada.post(page, code=code, sample=json.dumps(ada.hands[0].sample())) == CODE_PAGE
+        sample = json.dumps(ada.hands[0].sample())
+        assert ada.post(page, code=mailed_code(), sample=sample) == CODE_PAGE
+
+    def test_after_another_sites_word(self, ada):
+        from allauth.socialaccount.models import SocialAccount
+
+        SocialAccount.objects.create(user=ada.user, provider="dummy", uid=str(ada.user.pk))
+        ada.post("/accounts/dummy/login/")
+        assert ada.post(ada.page.wsgi_request.get_full_path(), id=ada.user.pk) == CODE_PAGE
+
+    @pytest.mark.parametrize("client", ["browser", "app"])
+    def test_through_the_headless_api(self, ada, client):
+        form = {"username": ada.user.username, "password": ada.password}
+        flows = ada.call("POST", "auth/login", client, **form)["data"]["flows"]
+        assert [flow["id"] for flow in flows if flow.get("is_pending")] == ["mfa_authenticate"]
+
+    def test_on_a_borrowed_computer(self, ada):
+        assert ada.log_in(watchword_shared="on") == CODE_PAGE and ada.give_code() == "/"
+        assert "watchword_device" not in ada.browser.cookies
 
     def test_without_the_middleware_that_would_guard_the_session(self, ada):
         others = [name for name in settings.MIDDLEWARE if "watchword" not in name]
@@ -126,6 +161,20 @@ class TestOutcomes:
         newcomer.log_in()
         assert newcomer.give_code() == "/"
         assert outcomes(shop) == []
+
+    def test_a_later_login_with_no_password_never_confirms_an_abandoned_one(self, shop, ada):
+        ada.log_in(STRANGER)
+        ada.post("/accounts/logout/")
+        ada.post("/accounts/login/code/", email=ada.user.email)
+        assert ada.give_mailed_code() == CODE_PAGE and ada.give_code() != CODE_PAGE
+        assert outcomes(shop) == []
+
+    def test_a_recovery_code_counts_as_the_factor(self, shop, ada):
+        from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+
+        code = RecoveryCodes.activate(ada.user).get_unused_codes()[0]
+        ada.log_in()
+        assert ada.give_code(code) == "/" and outcomes(shop) == [True]
 
     def test_nothing_is_learned_if_consent_ends_before_the_code(self, shop, ada):
         ada.log_in()
@@ -162,7 +211,7 @@ class TestOutages:
             enrolled.log_in_with_code()
 
     def test_the_recorder_is_served_through_an_outage_once_it_has_been_fetched(self, shop):
-        shop.views._recorder_js.cache_clear()
+        shop.views._source.cache_clear()
         replies = []
         for shop.line.cut in (True, False, True):
             replies.append(Client().get("/accounts/typing/recorder.js"))

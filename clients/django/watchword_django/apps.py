@@ -1,3 +1,4 @@
+from allauth import app_settings as allauth_settings
 from django.apps import AppConfig
 
 
@@ -9,3 +10,6 @@ class WatchwordConfig(AppConfig):
 
     def ready(self) -> None:
         from watchword_django import checks, erasures, outcomes  # noqa: F401 (they register)
+
+        if allauth_settings.MFA_ENABLED:
+            from watchword_django import authenticators  # noqa: F401

@@ -4,13 +4,15 @@ from collections.abc import Collection
 from threading import Lock, Timer
 from typing import Any
 
-from allauth.mfa.models import Authenticator
+from allauth.account.models import EmailAddress
+from allauth.account.signals import email_changed
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import connections, transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
+from watchword_django.factors import code_follows_password
 from watchword_django.models import Consent, Erasure, password_digest
 from watchword_django.service import client, optional
 
@@ -34,10 +36,16 @@ def catch_up(user_pk: object) -> bool:
     return not erasure_pending(user_pk)
 
 
-def request_erasure(consent: Consent, kind: Erasure.Kind) -> None:
+def request_erasure(consent: Consent, kind: Erasure.Kind, device_id: str = "") -> None:
     user_pk = str(consent.serializable_value("user"))
-    Erasure.objects.create(watchword_id=consent.id, user_pk=user_pk, kind=kind)
+    Erasure.objects.create(watchword_id=consent.id, user_pk=user_pk, kind=kind, device_id=device_id)
     transaction.on_commit(_send_or_retry, robust=True)
+
+
+def forget_devices(user_pk: object) -> None:
+    """For a change of factor: the old one may have been stolen, and it confirmed the devices."""
+    if consent := Consent.objects.filter(user=user_pk).first():
+        request_erasure(consent, Erasure.Kind.DEVICES)
 
 
 def send_pending() -> bool:
@@ -81,10 +89,12 @@ def _send(erasure: Erasure) -> None:
     user = str(erasure.watchword_id)
     if erasure.kind == Erasure.Kind.EVERYTHING:
         client().delete_user(user)
-        return
-    if erasure.kind == Erasure.Kind.PASSWORD:
-        client().delete_profile(user)
-    client().forget_devices(user)
+    elif erasure.kind == Erasure.Kind.DEVICE:
+        client().forget_device(user, erasure.device_id)
+    else:
+        if erasure.kind == Erasure.Kind.PASSWORD:
+            client().delete_profile(user)
+        client().forget_devices(user)
 
 
 def _retry() -> None:
@@ -97,14 +107,20 @@ def _retry() -> None:
 
 @receiver(post_delete, sender=Consent)
 def _consent_ended(instance: Consent, **_: Any) -> None:
+    instance.record_withdrawal()
     request_erasure(instance, Erasure.Kind.EVERYTHING)
 
 
-@receiver(post_delete, sender=Authenticator)
-def _factor_removed(instance: Authenticator, **_: Any) -> None:
-    """It may have been stolen, so the devices that it confirmed must be confirmed again."""
-    if consent := Consent.objects.filter(user=instance.user_id).first():
-        request_erasure(consent, Erasure.Kind.DEVICES)
+@receiver(post_delete, sender=EmailAddress)
+def _address_removed(instance: EmailAddress, **_: Any) -> None:
+    if instance.verified and code_follows_password():
+        forget_devices(instance.user_id)
+
+
+@receiver(email_changed)
+def _address_changed(user: AbstractBaseUser, **_: Any) -> None:
+    if code_follows_password():
+        forget_devices(user.pk)
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)

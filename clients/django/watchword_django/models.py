@@ -1,11 +1,12 @@
-"""Who has agreed to typing recognition, and what Watchword has yet to erase."""
+"""Who has agreed to typing recognition, when and to what, and what Watchword has yet to erase."""
 
 import hashlib
 import uuid
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.db import models
+from django.db import models, transaction
+from django.utils import timezone
 
 
 class Consent(models.Model):
@@ -25,9 +26,36 @@ class Consent(models.Model):
         return cls.objects.filter(user=user.pk).first()
 
     @classmethod
-    def give(cls, user: AbstractBaseUser) -> "Consent":
+    def give(cls, user: AbstractBaseUser, wording: str = "") -> "Consent":
+        """`wording` is what the user read and agreed to."""
         defaults = {"password_digest": password_digest(user)}
-        return cls.objects.get_or_create(user=user, defaults=defaults)[0]
+        with transaction.atomic():
+            consent, new = cls.objects.get_or_create(user=user, defaults=defaults)
+            if new:
+                ConsentRecord.objects.create(
+                    user_id=user.pk, given_at=consent.given_at, wording=wording
+                )
+        return consent
+
+    def record_withdrawal(self) -> None:
+        standing = ConsentRecord.objects.filter(
+            user=self.serializable_value("user"), withdrawn_at=None
+        )
+        standing.update(withdrawn_at=timezone.now())
+
+
+class ConsentRecord(models.Model):
+    """The proof of one consent. It outlasts a withdrawal, and goes with the user."""
+
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="watchword_consent_records"
+    )
+    given_at = models.DateTimeField()
+    withdrawn_at = models.DateTimeField(null=True)
+    wording = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ("given_at",)
 
 
 class Erasure(models.Model):
@@ -37,11 +65,13 @@ class Erasure(models.Model):
         EVERYTHING = "everything"
         PASSWORD = "password"  # Its profile, and the devices on which it was used.
         DEVICES = "devices"
+        DEVICE = "device"
 
     watchword_id = models.UUIDField()
     # Not a foreign key, since it outlives a deleted user.
     user_pk = models.CharField(max_length=255, db_index=True)
     kind = models.CharField(max_length=16, choices=Kind)
+    device_id = models.CharField(max_length=64, blank=True, default="")
     requested_at = models.DateTimeField(auto_now_add=True)
 
 

@@ -1,54 +1,92 @@
 """Tells Watchword what the second factor showed. This is how it learns typing and devices."""
 
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from allauth.mfa.signals import authentication_failed, authenticator_used
+from allauth.account.internal.stagekit import unstash_login
+from allauth.account.signals import authentication_step_completed, login_code_rejected
 from django.dispatch import receiver
 from django.http import HttpRequest
 
-from watchword_django.guard import TYPING_ONLY, is_typing_only
+from watchword_django import guard
+from watchword_django.factors import STAGE_KEYS, Factor
 from watchword_django.models import Consent
 from watchword_django.service import client, optional
 
-EXPECTED = "watchword_verification"
+AWAITED = "watchword_verification"
 # An outcome is final, so a slip of the finger must not report one.
-WRONG_CODES_REPORTED = 3
+WRONG_TRIES_REPORTED = 3
 
 
-def expect(request: HttpRequest, consent: Consent, verification_id: str) -> None:
-    request.session[EXPECTED] = {"id": verification_id, "consent": str(consent.id), "wrong": 0}
+@dataclass
+class Awaited:
+    """A login's latest verification, which is kept in the session until it has an outcome.
+
+    `earlier` holds the password's, where a challenge followed. `login` is when that login began.
+    """
+
+    id: str
+    consent: str
+    earlier: list[str] = field(default_factory=list)
+    factor: Factor = "mfa"
+    login: float | None = None
+    wrong: int = 0
 
 
-def expect_none(request: HttpRequest) -> None:
-    request.session.pop(EXPECTED, None)
-
-
-@receiver(authenticator_used)
-def _factor_passed(
-    request: HttpRequest, user: Any, reauthenticated: bool, passwordless: bool, **_: Any
+def await_outcome(
+    request: HttpRequest, login: Any, consent: Consent, factor: Factor, verification_id: str
 ) -> None:
-    # Only a factor given in the same sign-in speaks for its typing. Hours later, or with a passkey
-    # and no password, someone else may be at the keyboard.
-    if not (reauthenticated or passwordless):
-        _report(request, user, genuine=True)
-    expect_none(request)
-    if is_typing_only(request):
-        # A cookie copied from the weaker session must not gain with it.
-        request.session.cycle_key()
-    request.session.pop(TYPING_ONLY, None)
+    before = _take(request)
+    earlier = [before.id] if before else []
+    awaited = Awaited(verification_id, str(consent.id), earlier, factor, login.initiated_at)
+    request.session[AWAITED] = asdict(awaited)
 
 
-@receiver(authentication_failed)
-def _factor_failed(request: HttpRequest, user: Any, **_: Any) -> None:
-    if expected := request.session.get(EXPECTED):
-        request.session[EXPECTED] = expected | {"wrong": expected["wrong"] + 1}
-        if expected["wrong"] + 1 >= WRONG_CODES_REPORTED:
-            _report(request, user, genuine=False)
+def await_none(request: HttpRequest) -> None:
+    _take(request)
 
 
-def _report(request: HttpRequest, user: Any, *, genuine: bool) -> None:
-    expected = request.session.pop(EXPECTED, None)
-    # The verification must be this user's, and their consent must still stand.
-    if expected and Consent.objects.filter(pk=expected["consent"], user=user.pk).exists():
+@receiver(authentication_step_completed)
+def _step_passed(request: HttpRequest, user: Any, method: str, **details: Any) -> None:
+    if method not in STAGE_KEYS:
+        return
+    if method == guard.factor_owed(request, user):
+        guard.unmark(request)
+    if method == "mfa" or request.session.get(AWAITED, {}).get("factor") == method:
+        awaited = _take(request)
+        if awaited and _is_of_its_login(request, awaited, user, details):
+            _report(awaited, [*awaited.earlier, awaited.id], genuine=True)
+
+
+@receiver(login_code_rejected)
+def note_wrong_try(request: HttpRequest, last_attempt: bool = False, **_: Any) -> None:
+    """`last_attempt` is true when allauth takes no more tries at a mailed code."""
+    if awaited := _take(request):
+        awaited.wrong += 1
+        if last_attempt or awaited.wrong >= WRONG_TRIES_REPORTED:
+            _report(awaited, [awaited.id], genuine=False)
+        else:
+            request.session[AWAITED] = asdict(awaited)
+
+
+def _is_of_its_login(
+    request: HttpRequest, awaited: Awaited, user: Any, details: dict[str, Any]
+) -> bool:
+    """Only a factor given in the same sign-in speaks for its typing. Hours later, or with a passkey
+    or a mailed code and no password, someone else may be at the keyboard."""
+    if details.get("reauthenticated") or details.get("passwordless"):
+        return False
+    login = unstash_login(request, peek=True)
+    return login is not None and (login.initiated_at, login.user) == (awaited.login, user)
+
+
+def _take(request: HttpRequest) -> Awaited | None:
+    stored = request.session.pop(AWAITED, None)
+    return Awaited(**stored) if stored else None
+
+
+def _report(awaited: Awaited, ids: list[str], *, genuine: bool) -> None:
+    if Consent.objects.filter(pk=awaited.consent).exists():
         with optional("report an outcome"):
-            client().report_outcome(expected["id"], genuine=genuine)
+            for id in ids:
+                client().report_outcome(id, genuine=genuine)
