@@ -16,10 +16,13 @@ from app.errors import Invalid
 from app.passwords.budget import ANALYSIS_WORK, REQUEST_WORK, ROW, Budget, OverBudget
 from app.passwords.demands.counting import Count
 from app.passwords.demands.demand import Demand, accepted, unproven
+from app.passwords.demands.kinds import MaxLength, MinLength
 from app.passwords.demands.narrowing import narrowed
+from app.passwords.demands.rules import Rules
 from app.passwords.logarithms import log2_sum, round_down
 from app.passwords.patterns.drawing import draw
 from app.passwords.patterns.histogram import Histogram
+from app.passwords.patterns.lengths import length_chances
 from app.passwords.patterns.likeliest import Search
 from app.passwords.patterns.listing import listable_bits, outputs
 from app.passwords.patterns.pattern import Pattern
@@ -77,7 +80,7 @@ class Conditioned:
             if listable and (table := self.listed()):
                 self.pattern, self.count, self.log2_rate = table, None, Rate(0.0, 0.0, 0.0)
                 self._know(Histogram.of(table.log2_p))
-            elif not counted:
+            elif not counted and not self._count_lengths(unsure, proof.histogram):
                 self._measure()
         bits = self.log2_rate.low - proof.log2_peak
         self.min_entropy_bits = round_down(
@@ -163,6 +166,20 @@ class Conditioned:
                 < 0.5
             ):
                 self.histogram = count.histogram
+        return True
+
+    def _count_lengths(self, demands: Sequence[Demand], before: Histogram | None) -> bool:
+        """Where only its length can fail a password, even words have an exact rate."""
+        only_lengths = all(isinstance(demand, MinLength | MaxLength) for demand in demands)
+        if not only_lengths or (chances := length_chances(self.pattern)) is None:
+            return False
+        limits = Rules(tuple(demands))
+        if (share := chances[limits.min_length : limits.max_length + 1].sum()) < HOPELESS:
+            raise self._refusal(f"almost {_IMPOSSIBLE}")
+        rate = min(math.log2(share), 0.0)
+        self.log2_rate = Rate(rate, rate, rate)
+        if before and before.is_uniform:
+            self._know(Histogram.counted(before.log2_p, before.log2_count + rate))
         return True
 
     def _measure(self) -> None:

@@ -80,6 +80,10 @@ class Histogram:
         )
 
     @property
+    def is_uniform(self) -> bool:
+        return len(self.log2_p) == 1
+
+    @property
     def count_bits(self) -> float:
         return log2_sum(self.log2_count)
 
