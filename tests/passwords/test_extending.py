@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from typing import Literal
 
@@ -15,6 +16,7 @@ from app.passwords.demands.kinds import Exclude, MaxLength
 from app.passwords.patterns.pattern import chain
 from app.passwords.patterns.table import Table
 from app.passwords.rows import from_strings, to_strings
+from app.passwords.sources.blocklist import is_offensive
 from app.passwords.steps.base import BaseStep
 from app.strength import estimate
 from app.strength.measuring import measure
@@ -33,6 +35,14 @@ class Sort(BaseStep):
 
 def sort(text):
     return "".join(sorted(text)) + "x" * text.count("1")
+
+
+class Reverse(BaseStep):
+    type: Literal["reverse"] = "reverse"
+    one_to_one = True
+
+    def apply(self, rows, randomness):
+        return rows[:, ::-1]
 
 
 class DifferentEnds(Demand):
@@ -82,6 +92,46 @@ def test_a_step_with_only_apply_neither_vanishes_under_a_demand_nor_escapes_it(d
     for password in Pipeline([*steps(digits(3)), Sort()], Library(), [demand]).draw(500):
         assert password == "".join(sorted(password))
         assert "1" not in password
+
+
+def test_a_step_that_is_one_to_one_keeps_its_bits_and_never_sees_padding():
+    for first, chances in random_cases(seed=11, count=30, limit=200):
+        pipeline = Pipeline([*steps(*first), Reverse(), *steps(digits(1))], Library())
+        assert {each[-2::-1] for each in pipeline.draw(200)} <= chances.keys(), first
+        bits = entropies(chances)[3] + math.log2(10)
+        assert bits - 0.01 < pipeline.min_entropy_bits <= bits + 1e-9, first
+
+
+def test_demands_hold_after_a_step_that_moves_characters():
+    rules = {"type": "rules", "rules": "minlength: 3; maxlength: 4; first: [7]"}
+    pipeline = [*steps({"type": "integers", "n_min": 1, "n_max": 6}), Reverse(), *steps(rules)]
+    assert all(re.fullmatch(r"7\d{2,3}", each) for each in Pipeline(pipeline, Library()).draw(500))
+
+
+def test_a_step_cannot_save_a_word_that_a_defect_made_coarse():
+    class Shift(BaseStep):
+        def apply(self, rows, randomness):
+            return rows + 1000
+
+    word = {"type": "words", "list": "creature_singular", "n": 1, "max_length": 4}
+    damaged = steps(word, {"type": "alpha_defects"})
+    drawn = Pipeline([*damaged, Shift(type="shift")], Library()).draw(5000)
+    words = {"".join(chr(ord(character) - 1000) for character in each) for each in drawn}
+    assert "deck" in words
+    assert all(word.isalpha() and not is_offensive(word) for word in words)
+
+
+def test_a_step_cannot_grow_a_password_past_the_limit():
+    class Grow(BaseStep):
+        def apply(self, rows, randomness):
+            return np.tile(rows, 40)
+
+    with pytest.raises(Invalid, match=r"^pipeline\[2\]: .* 1,600 characters; the limit is 1,024"):
+        Pipeline([*steps(digits(1)), *[Grow(type="grow")] * 5], Library()).draw(1)
+
+
+def test_a_step_has_an_example_for_the_playground_without_giving_one():
+    assert Reverse.model_json_schema()["examples"] == [{"type": "reverse"}]
 
 
 def test_a_step_reads_only_the_uploads_that_it_declares():

@@ -102,6 +102,8 @@ class Opaque:
 
     children: tuple["Pattern", ...]
     apply: Apply
+    one_to_one: bool = False
+    """Whether different strings always stay different, so that none becomes likelier."""
 
     @cached_property
     def extent(self) -> Extent:

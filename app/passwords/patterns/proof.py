@@ -84,6 +84,8 @@ class _Prover:
         return None
 
     def _bound(self, pattern: Pattern) -> Proof:
+        if isinstance(pattern, Opaque) and pattern.one_to_one:
+            return Proof(self.prove(pattern.children[0]).log2_peak)
         if isinstance(pattern, Opaque | Table):
             return Proof(0.0)
         searched = self._bounds.log2_peak(pattern)

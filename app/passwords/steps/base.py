@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, ClassVar
+from functools import partial
+from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue
 
 from app.errors import Invalid
@@ -13,8 +15,9 @@ from app.passwords.budget import Budget
 from app.passwords.demands.demand import Demand
 from app.passwords.patterns.pattern import MAX_LENGTH, Opaque, Pattern
 from app.passwords.randomness import Randomness
-from app.passwords.rows import Rows
+from app.passwords.rows import Indexes, Rows, lengths, narrow, pack, scatter
 from app.passwords.sources import Kind, Library
+from app.passwords.steps.clean import CLEAN
 from app.passwords.strings import Strings
 from app.validation import Closed
 
@@ -70,21 +73,46 @@ class Place:
         return Invalid(f"{self.path}.{name}: {cause}")
 
 
+def _plain_example(schema: dict[str, Any]) -> None:
+    """The step with only its `type`, for one that gives no `example`."""
+    schema["examples"] = [{"type": schema["properties"]["type"].get("const")}]
+
+
 class BaseStep(Closed):
     """A step needs only `apply`. Nothing is then proven of its output, and no password gets an
     exact probability. For those, write `build` instead."""
 
-    model_config = ConfigDict(strict=True, frozen=True, serialize_by_alias=True)
+    model_config = ConfigDict(
+        strict=True, frozen=True, serialize_by_alias=True, json_schema_extra=_plain_example
+    )
+
+    one_to_one: ClassVar[bool] = False
+    """Set it if `apply` never gives two different strings the same output. They keep their bits."""
 
     type: str
 
     def apply(self, rows: Rows, randomness: Randomness) -> Rows:
-        """Draws what each string so far becomes."""
+        """Draws what each string so far becomes.
+
+        The rows are strings of one length, as code points. Zeros in the result are left out.
+        """
         raise NotImplementedError
+
+    def _apply_by_length(self, path: str, rows: Rows, randomness: Randomness) -> Rows:
+        def change(length: int, taken: Indexes) -> Rows:
+            if length < 0:
+                return rows[taken]
+            changed = np.asarray(self.apply(rows[taken, :length].astype(np.uint32), randomness))
+            _check_length(path, int(np.count_nonzero(changed, axis=1).max()))
+            return pack(narrow(changed))
+
+        # A row that a defect has marked for redrawing must keep its mark.
+        groups = np.where(CLEAN.refuses(rows), -1, lengths(rows))
+        return scatter(groups, change) if len(rows) else rows
 
     def build(self, before: Pattern, place: Place) -> Pattern:
         """The pattern of the output. Raises Invalid, naming the field."""
-        return Opaque((before,), self.apply)
+        return Opaque((before,), partial(self._apply_by_length, place.path), self.one_to_one)
 
     def uploads(self) -> Iterable[tuple[Kind, str]]:
         """The uploads that the step reads. One that names none is given none."""
@@ -141,11 +169,7 @@ def build_steps(
         place = Place(f"{path}[{index}]", assembly, library)
         pattern = step.build(pattern, place)
         extent = pattern.extent
-        if extent.longest > MAX_LENGTH:
-            raise Invalid(
-                f"{place.path}: after this step a password can have {extent.longest:,} characters;"
-                f" the limit is {MAX_LENGTH:,}"
-            )
+        _check_length(place.path, extent.longest)
         if len(extent.alphabet) > MAX_ALPHABET:
             raise Invalid(
                 f"{place.path}: a pipeline uses at most {MAX_ALPHABET:,} distinct characters"
@@ -157,6 +181,14 @@ def build_steps(
                 f" {MAX_STOCK:,} words and phrases, and fewer with thousands of distinct characters"
             )
     return pattern
+
+
+def _check_length(path: str, longest: int) -> None:
+    if longest > MAX_LENGTH:
+        raise Invalid(
+            f"{path}: after this step a password can have {longest:,} characters; the limit is"
+            f" {MAX_LENGTH:,}"
+        )
 
 
 def example(**step: JsonValue) -> ConfigDict:
