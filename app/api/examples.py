@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Body
 
 PIPELINE = [
-    {"type": "words", "n": 4, "list": "eff_short"},
+    {"type": "words", "n": 4, "list": "friendly"},
     {"type": "case", "style": "camel_case"},
     {"type": "symbol_defects", "n": 1},
     {"type": "integers", "n": 2},

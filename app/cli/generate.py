@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
+import orjson
 import typer
 from pydantic import ValidationError
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_COUNT = 1_000_000
 MAX_FILE_BYTES = 8 * 2**20
+MAX_BATCH_BYTES = 2**30
+_LINES_AT_A_TIME = 10_000
 
 
 def _file(description: str) -> Any:
@@ -28,13 +31,26 @@ def _file(description: str) -> Any:
 
 def generate(
     preset: Annotated[
-        str | None, typer.Option(help="A ready-made recipe, such as sentence, syllables or pin.")
+        str | None, typer.Option(help="A ready-made recipe, such as school, recovery or pin.")
     ] = None,
     pipeline: Annotated[
         typer.FileBinaryRead | None, _file("A JSON list of steps, or a whole recipe.")
     ] = None,
     wordlist: Annotated[
         typer.FileBinaryRead | None, _file("Design a password from these words, one a line.")
+    ] = None,
+    builtin_list: Annotated[
+        str | None,
+        typer.Option("--list", metavar="NAME", help="Design one from this built-in word list."),
+    ] = None,
+    style: Annotated[
+        str | None, typer.Option(help="Design a sentence, words, syllables or characters.")
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="Design one from the common words of en, de, es or fr.")
+    ] = None,
+    words: Annotated[
+        int | None, typer.Option(metavar="N", help="Design one of just this many words.")
     ] = None,
     rules: Annotated[
         str | None, typer.Option(help="A site's rules, as in 'maxlength: 16; required: digit'.")
@@ -46,6 +62,9 @@ def generate(
     min_bits: Annotated[float | None, typer.Option(help="The min-entropy to prove.")] = None,
     count: Annotated[int, typer.Option(min=1, max=MAX_COUNT, help="How many passwords.")] = 1,
     unique: Annotated[bool, typer.Option("--unique", help="No password comes twice.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the API's reply, with strength and warnings.")
+    ] = False,
     csv: Annotated[
         typer.FileBinaryRead | None, _file("Print this table again, with a password on each row.")
     ] = None,
@@ -67,10 +86,15 @@ def generate(
         raise Invalid("count: --csv makes one password for each row; leave out --count")
     if column is not None and not csv:
         raise Invalid("column: --column names a column of the table; give it with --csv")
+    if csv and as_json:
+        raise Invalid("json: --csv prints a table; leave out --json")
+    if wordlist and builtin_list is not None:
+        raise Invalid("list: give either --list or --wordlist")
     fields = read_recipe(_content(pipeline), pipeline.name) if pipeline else {}
     own = _read_wordlist(wordlist, charset) if wordlist else None
     options = {"preset": preset, "rules": rules, "exclude": exclude, "min_bits": min_bits}
-    for name, value in (options | {"list": own and own.id}).items():
+    options |= {"style": style, "language": language, "words": words}
+    for name, value in (options | {"list": own.id if own else builtin_list}).items():
         if value is not None and fields.setdefault(name, value) != value:
             raise Invalid(f"{name}: the file and the command line differ; give it in one place")
     if forbid and isinstance(in_file := fields.get("forbid") or [], list):
@@ -80,12 +104,24 @@ def generate(
     library = Library(settings.cache_dir, own, settings.corpora_dir)
     if csv:
         _print_table(csv, charset, header, column, fields, library)
-        return
-    generator = _build(fields, library)
-    passwords = generator.draw(count, unique)
+    else:
+        _print_batch(_build(fields, library, count if unique else 1), count, unique, as_json)
+
+
+def _print_batch(generator: "Generator", count: int, unique: bool, as_json: bool) -> None:
+    extent = generator.pipeline.pattern.extent
+    # Python keeps other characters in up to four bytes, and JSON takes copies of the whole batch.
+    size_bytes = extent.longest * (1 if all(map(str.isascii, extent.alphabet)) else 4)
+    if count > (most := MAX_BATCH_BYTES // max(size_bytes * (4 if as_json else 1), 1)):
+        raise TooLarge(f"count: only {most:,} passwords this long fit in memory; ask for fewer")
+    report = generator.report(count, unique)
     # As bytes, so that the locale's charset can neither refuse nor alter a password.
-    typer.echo("\n".join(passwords).encode())
-    _warn(*generator.warnings(passwords))
+    if as_json:
+        typer.echo(orjson.dumps(report, option=orjson.OPT_INDENT_2))
+        return
+    for at in range(0, count, _LINES_AT_A_TIME):
+        typer.echo("\n".join(report["passwords"][at : at + _LINES_AT_A_TIME]).encode())
+    _warn(*report["warnings"])
 
 
 def _print_table(
@@ -110,14 +146,14 @@ def _print_table(
     _warn(*warnings)
 
 
-def _build(fields: dict[str, Any], library: "Library") -> "Generator":
+def _build(fields: dict[str, Any], library: "Library", unique_count: int = 1) -> "Generator":
     from app.passwords import Generator, Recipe
 
     try:
         recipe = Recipe.model_validate(fields)
     except ValidationError as error:
         raise Invalid(explain(error.errors(), fields).removeprefix("body: ")) from None
-    return Generator.build(recipe, library)
+    return Generator.build(recipe, library, unique_count)
 
 
 @dataclass(frozen=True)

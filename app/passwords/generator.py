@@ -3,6 +3,8 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from app.errors import Invalid
 from app.passwords.design import design
@@ -14,7 +16,7 @@ from app.passwords.randomness import RandBytes
 from app.passwords.recipe import Recipe
 from app.passwords.sources import Library
 from app.passwords.sources.cache import MemoryCache
-from app.passwords.unique import draw_unique
+from app.passwords.unique import bits_for_unique, draw_unique, unique_bits
 from app.passwords.warnings import batch_warnings, shown
 
 _BYTES_PER_STRING = 100
@@ -32,19 +34,35 @@ class Generator:
         """The most passwords that `draw` gives at once."""
 
     @classmethod
-    def build(cls, recipe: Recipe, library: Library | None = None) -> "Generator":
+    def build(
+        cls, recipe: Recipe, library: Library | None = None, unique_count: int = 1
+    ) -> "Generator":
         """Raises Invalid if the recipe is wrong, impossible, or cannot prove its `min_bits`.
 
-        A process remembers its latest generators, so asking again costs next to nothing.
+        With `unique_count`, `min_bits` must hold in a `unique` batch of that size. A process
+        remembers its latest generators, so asking again costs next to nothing.
         """
         library = library or Library()
         built = _generators.get(_identity(recipe, library), lambda: _build(recipe, library))
-        if built.min_entropy_bits < (recipe.min_bits or 0):
+        if built.min_entropy_bits < (min_bits := recipe.min_bits or 0):
             raise Invalid(
                 f"min_bits: the {'best design' if recipe.is_design else 'recipe'} proves"
-                f" {shown(built.min_entropy_bits)} bits, short of {recipe.min_bits:g}"
+                f" {shown(built.min_entropy_bits)} bits, short of {min_bits:g}"
             )
-        return built
+        if (bits := built.unique_bits(unique_count)) >= min_bits:
+            return built
+        if recipe.is_design:
+            stronger = {"min_bits": bits_for_unique(min_bits, unique_count)}
+            with suppress(Invalid):
+                return cls.build(recipe.model_copy(update=stronger), library)
+        raise Invalid(
+            f"min_bits: among {unique_count:,} unique passwords, each proves {shown(bits)} bits"
+            f" given the others, short of {min_bits:g}; ask for fewer"
+        )
+
+    def unique_bits(self, count: int) -> float:
+        """`min_entropy_bits` for each password of a `unique` batch, given all the others."""
+        return unique_bits(self.pipeline, count) if count > 1 else self.min_entropy_bits
 
     def draw(
         self, count: int, unique: bool = False, randbytes: RandBytes = os.urandom
@@ -54,6 +72,16 @@ class Generator:
             return draw_unique(self.pipeline, count, randbytes)
         return self.pipeline.draw(count, randbytes)
 
+    def report(self, count: int, unique: bool = False) -> dict[str, Any]:
+        """A batch with its strength, its steps and its warnings, as the API gives them."""
+        passwords = self.draw(count, unique)
+        return {
+            "passwords": passwords,
+            "min_entropy_bits": self.unique_bits(count if unique else 1),
+            "pipeline": self.pipeline.to_json(),
+            "warnings": self.warnings(passwords, unique),
+        }
+
     def log2_probabilities(self, passwords: Sequence[str]) -> list[float | None]:
         """None where the recipe cannot make the password. Raises Invalid past the work limit."""
         return self.pipeline.log2_probabilities(passwords)
@@ -62,15 +90,16 @@ class Generator:
         """An indented tree: a root line, then a step a line."""
         return self.pipeline.describe()
 
-    def warnings(self, passwords: Sequence[str]) -> list[str]:
+    def warnings(self, passwords: Sequence[str], unique: bool = False) -> list[str]:
         """What an administrator should know before handing out this batch."""
-        return [*self._notes, *batch_warnings(passwords, self.min_entropy_bits)]
+        bits = self.unique_bits(len(passwords) if unique else 1)
+        return [*self._notes, *batch_warnings(passwords, bits)]
 
 
 def _build(recipe: Recipe, library: Library) -> Generator:
     rules = recipe.all_rules()
     if recipe.is_design:
-        return Generator(design(rules, recipe.min_bits, recipe.wordlist, library), rules.notes)
+        return Generator(design(recipe, rules, library), rules.notes)
     if recipe.preset is not None and recipe.preset not in PRESETS:
         raise Invalid(f"preset: unknown; give one of {', '.join(PRESETS)}")
     steps = recipe.pipeline or PRESETS[recipe.preset or "default"]

@@ -1,13 +1,13 @@
 """What a caller asks for: a pipeline or none, and the demands on its passwords."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from unicodedata import normalize
 
 from pydantic import ConfigDict, Field, model_validator
 
 from app.passwords.demands.kinds import Exclude, Forbid
-from app.passwords.demands.parser import MAX_RULES_LENGTH, parse_rules
+from app.passwords.demands.parser import MAX_RULES_LENGTH, parse_rules, range_notes
 from app.passwords.demands.rules import Rules
 from app.passwords.sources import Kind
 from app.passwords.sources.builtin import is_builtin
@@ -17,6 +17,10 @@ from app.validation import Closed
 MAX_EXCLUDED = 10_000
 MAX_FORBIDDEN = 200
 MAX_BITS = 20_000
+MAX_WORDS = 100
+
+Style = Literal["sentence", "words", "syllables", "characters"]
+Language = Literal["en", "de", "es", "fr"]
 
 
 class Recipe(Closed):
@@ -49,6 +53,20 @@ class Recipe(Closed):
         max_length=200,
         description="For a design: a built-in word list, or an upload's id.",
     )
+    style: Style | None = Field(
+        default=None,
+        description="For a design: its kind. Else words where they fit, and then characters.",
+    )
+    language: Language | None = Field(
+        default=None, description="For a design: that of its words. `sentence` is English only."
+    )
+    words: int | None = Field(
+        default=None,
+        ge=1,
+        le=MAX_WORDS,
+        strict=True,
+        description="For a design: how many words, instead of as many as prove 70 bits.",
+    )
     min_bits: float | None = Field(
         default=None,
         ge=0,
@@ -62,14 +80,25 @@ class Recipe(Closed):
     def _one_source(self) -> Self:
         if self.preset is not None and self.pipeline is not None:
             raise ValueError("give either `preset` or `pipeline`, not both")
-        if self.wordlist and not self.is_design:
-            raise ValueError("`list` is for a design, so give it without `preset` or `pipeline`")
+        of_words = {"list": self.wordlist, "words": self.words}
+        for name, value in (of_words | {"style": self.style, "language": self.language}).items():
+            if value and not self.is_design:
+                raise ValueError(
+                    f"`{name}` is for a design, so give it without `preset` or `pipeline`"
+                )
+            if value and name in of_words and self.style not in (None, "words"):
+                raise ValueError(f"`{name}` is for the style `words`, not `{self.style}`")
+        if self.wordlist and self.language:
+            raise ValueError("give either `list` or `language`, not both")
+        if self.style == "sentence" and self.language not in (None, "en"):
+            raise ValueError("the style `sentence` is English only; use `words` with a `language`")
         return self
 
     @property
     def is_design(self) -> bool:
-        wishes = (self.rules, self.exclude, self.forbid, self.wordlist, self.min_bits)
-        return self.preset is None and self.pipeline is None and any(wishes)
+        demands = (self.rules, self.exclude, self.forbid, self.min_bits)
+        wishes = (self.wordlist, self.style, self.language, self.words)
+        return self.preset is None and self.pipeline is None and any(demands + wishes)
 
     def all_rules(self) -> Rules:
         """Every demand. Raises Invalid if `rules` cannot be read, or if demands contradict."""
@@ -79,7 +108,8 @@ class Recipe(Closed):
             demands.append(Exclude(frozenset(self.exclude + normalize("NFC", self.exclude))))
         if self.forbid:
             demands.append(Forbid(frozenset(normalize("NFC", s).casefold() for s in self.forbid)))
-        rules = replace(rules, demands=tuple(demands))
+        notes = (*rules.notes, *range_notes("exclude", self.exclude or ""))
+        rules = replace(rules, demands=tuple(demands), notes=notes)
         rules.refuse_contradictions()
         return rules
 

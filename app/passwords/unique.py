@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from app.errors import Invalid
+from app.passwords.logarithms import log2_add, round_down
 from app.passwords.pipeline import Pipeline
 from app.passwords.randomness import RandBytes, Randomness
 from app.passwords.rows import to_strings
@@ -12,6 +13,23 @@ from app.passwords.rows import to_strings
 # Collecting all of n equally likely passwords takes more than 40 n draws once in e**40 / n times.
 _DRAWS_PER_PASSWORD = 40
 _SPARE_DRAWS = 200_000
+
+
+def unique_bits(pipeline: Pipeline, count: int) -> float:
+    """What is proven of each password of a batch, against someone who knows all the others.
+
+    They take away at most `count - 1` times the highest chance. If chances are uneven, the later
+    passwords also hint that an earlier one was a likely one, which costs at most as much again.
+    """
+    bits, histogram = pipeline.min_entropy_bits, pipeline.conditioned.histogram
+    if (left := 1 - (count - 1) * 2**-bits) <= 0:
+        return 0.0
+    return round_down(bits + (1 if histogram and histogram.is_uniform else 2) * math.log2(left))
+
+
+def bits_for_unique(bits: float, count: int) -> float:
+    """A pipeline that proves this much has `unique_bits` of at least `bits`."""
+    return log2_add(bits, math.log2(2 * count))
 
 
 def draw_unique(pipeline: Pipeline, count: int, randbytes: RandBytes) -> list[str]:

@@ -18,6 +18,7 @@ _ALTERED = re.compile(
     re.VERBOSE,
 )
 _LONGEST_DATE = len("september 30, 2000")
+_PART = 10_000
 
 
 def spreadsheet_alters(password: str) -> bool:
@@ -44,8 +45,10 @@ def batch_warnings(passwords: Sequence[str], min_entropy_bits: float) -> Iterato
             f"duplicates: {duplicates:,} of these passwords repeat an earlier one. Ask for `unique`"
             " to prevent that."
         )
-    altered = _altered(passwords)
-    if numbers := sum(map(str.isdigit, altered)):
+    # A part at a time, since the search copies what it is given.
+    parts = (passwords[at : at + _PART] for at in range(0, len(passwords), _PART))
+    altered = [each.isdigit() for part in parts for each in _altered(part)]
+    if numbers := sum(altered):
         yield (
             f"digits only: a spreadsheet would take {numbers:,} of these passwords for numbers, and"
             " drop leading zeros or round them. Import them as text."

@@ -32,8 +32,8 @@ class NamedRecipes(BaseModel):
     recipes: list[NamedRecipe]
 
 
-def build(caller: Caller, recipe: Recipe) -> Generator:
-    return Generator.build(resolve(caller, recipe), library(caller))
+def build(caller: Caller, recipe: Recipe, unique_count: int = 1) -> Generator:
+    return Generator.build(resolve(caller, recipe), library(caller), unique_count)
 
 
 def resolve(caller: Caller, request: Recipe) -> Recipe:
@@ -72,12 +72,14 @@ def _tightened(stored: Recipe, request: Recipe, library: Library) -> Recipe:
         pinned = Recipe.model_validate({"pipeline": alone.pipeline.steps, **demands})
     except ValidationError as error:
         raise Invalid(f"{explain(error.errors(), {})}, with those of the stored recipe") from None
-    if stored.is_design:
-        try:
-            Generator.build(pinned, library)
-        except Invalid:
-            return stored.model_copy(update=demands)
-    return pinned
+    try:
+        Generator.build(pinned, library)
+    except Invalid:
+        if not stored.is_design:
+            raise
+        return stored.model_copy(update=demands)
+    # That floor is for added demands. A `unique` batch need only keep a figure that was asked for.
+    return pinned.model_copy(update={"min_bits": max(stored.min_bits or 0, request.min_bits or 0)})
 
 
 def save(caller: Caller, name: str, recipe: Recipe) -> NamedRecipe:
@@ -117,6 +119,12 @@ def list_all(caller: Caller) -> NamedRecipes:
     query = select(recipes).where(recipes.c.app_id == caller.app_id).order_by(recipes.c.name)
     with caller.store.reading() as connection:
         return NamedRecipes(recipes=[_opened(caller, row) for row in connection.execute(query)])
+
+
+def names(caller: Caller) -> set[str]:
+    with caller.store.reading() as connection:
+        query = select(recipes.c.name).where(recipes.c.app_id == caller.app_id)
+        return set(connection.scalars(query))
 
 
 def remove(caller: Caller, name: str) -> None:

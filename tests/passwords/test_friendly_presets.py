@@ -1,4 +1,4 @@
-"""The presets `sentence`, `syllables` and `pin`."""
+"""The presets `sentence`, `school`, `syllables`, `recovery` and `pin`."""
 
 import math
 import random
@@ -7,23 +7,10 @@ from itertools import product
 
 import pytest
 
-from app.passwords import PRESETS, Generator, Library, Pipeline, Recipe
+from app.passwords import PRESETS, Generator, Pipeline, Recipe
 from app.passwords.presets import DESCRIPTIONS, FOR_ACCOUNTS
-from app.passwords.sources.builtin import SHIPPED
 from app.strength.measuring import measure
-
-# Between them these are English grammar: a number takes a plural, and a verb its subject's number.
-ONE = "an? trait creature_singular"
-MANY = "(number|number_word) trait creature_plural"
-THINGS = "number adjective thing_plural"
-GRAMMAR = [
-    f"{MANY} verb_plural {THINGS} preposition an? place_singular",
-    f"preposition an? place_singular {MANY} verb_plural {THINGS}",
-    f"{ONE} verb_singular {THINGS} preposition an? adjective place_singular",
-    f"{ONE} verb_singular {THINGS} (for|near|with) number creature_plural",
-    f"{ONE} [a-z]+s {MANY} {THINGS}",
-    f"{ONE} verb_singular {THINGS} and {THINGS}",
-]
+from tests.passwords.test_sentences import is_grammatical, sentences_of
 
 
 def drawn(preset, count):
@@ -41,41 +28,33 @@ def test_it_proves_70_bits_with_four_classes_in_64_characters(preset):
         assert re.fullmatch(r"[A-Z][a-z]*(-[a-z]+)*-\d+(-[a-z]+|-\d+)*", password)
 
 
-def test_every_sentence_has_just_one_shape_and_agrees_in_number():
-    names = [name for name in SHIPPED if any(name in shape for shape in GRAMMAR)]
-    lists = {name: set(Library().words(name)) for name in names}
-
-    def fits(word, slot):
-        return any(
-            word in lists[it] if it in lists else re.fullmatch(it, word)
-            for it in slot.strip("()").split("|")
-        )
-
-    seen = set()
-    for sentence in drawn("sentence", 1000):
-        words = sentence.lower().split("-")
-        [shape] = [
-            shape
-            for shape in GRAMMAR
-            if len(shape.split()) == len(words) and all(map(fits, words, shape.split()))
-        ]
-        seen.add(shape)
-    assert seen == set(GRAMMAR)
+@pytest.mark.parametrize("preset", ["sentence", "school"])
+def test_a_sentence_is_one_clause_and_as_likely_as_any_other(preset):
+    generator, sentences = Generator.build(Recipe(preset=preset)), drawn(preset, 200)
+    assert all(is_grammatical(each) and len(re.findall(r"\d+", each)) == 1 for each in sentences)
+    bits = math.log2(sentences_of(PRESETS[preset]))
+    assert generator.min_entropy_bits == pytest.approx(bits)
+    assert generator.log2_probabilities(sentences) == pytest.approx([-bits] * 200)
 
 
-def test_a_sentence_is_as_likely_as_its_shape_over_the_sizes_of_its_lists():
-    def size(step):
-        if "words" in step:
-            return len(step["words"])
-        return sum(len(word) <= step["max_length"] for word in Library().words(step["list"]))
+def test_school_always_has_15_to_32_characters_and_proves_40_bits():
+    pipeline = Pipeline.parse(PRESETS["school"])
+    assert 15 <= pipeline.pattern.extent.shortest <= pipeline.pattern.extent.longest <= 32
+    assert pipeline.min_entropy_bits >= 40
 
-    [switch] = PRESETS["sentence"]
-    pipeline, expected = Pipeline.parse([switch]), []
-    for shape, weight in zip(switch["options"], switch["weights"], strict=True):
-        expected.append(math.log2(weight / sum(switch["weights"]) / math.prod(map(size, shape))))
-        found = pipeline.log2_probabilities(Pipeline.parse(shape).draw(5))
-        assert found == pytest.approx([expected[-1]] * 5)
-    assert pipeline.min_entropy_bits == pytest.approx(-max(expected))
+
+def test_a_recovery_code_has_no_look_alikes_and_can_spell_no_word():
+    codes = drawn("recovery", 2000)
+    used = set("".join(codes))
+    look_alikes = ["0ODQ", "1IL", "2Z", "5S", "6G", "8B", "4A", "UV"]
+    assert all(len(used.intersection(group)) <= 1 for group in look_alikes)
+    assert used.isdisjoint("AEIOUY" + "4310")
+    for code in codes:
+        assert re.fullmatch(r"([A-Z\d]{5}-){3}[A-Z\d]{5}", code)
+        assert not re.search("[A-Z]{3}", code)
+    letters, digits = sum(map(str.isalpha, used)), sum(map(str.isdigit, used))
+    bits = 4 * math.log2(letters**4 * digits)
+    assert Generator.build(Recipe(preset="recovery")).min_entropy_bits == pytest.approx(bits)
 
 
 def test_a_pin_is_any_six_digits_with_no_run_of_three():

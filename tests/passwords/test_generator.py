@@ -1,6 +1,7 @@
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import permutations
 
 import pytest
 from pydantic import ValidationError
@@ -105,6 +106,42 @@ def test_a_unique_batch_is_drawn_as_if_repeats_were_redrawn():
         assert abs(counts[first + second] - expected) < 4 * math.sqrt(expected)
 
 
+def bits_given_the_others(chances, count):
+    """The least, over every batch and every place in it, by listing them all."""
+    batches = {}
+    for batch in permutations(range(len(chances)), count):
+        taken = [sum(chances[each] for each in batch[:at]) for at in range(count)]
+        batches[batch] = math.prod(chances[i] / (1 - t) for i, t in zip(batch, taken, strict=True))
+    rivals = defaultdict(list)
+    for batch, chance in batches.items():
+        for at in range(count):
+            rivals[at, batch[:at] + batch[at + 1 :]].append(chance)
+    return -math.log2(max(max(each) / sum(each) for each in rivals.values()))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_unique_batch_proves_no_more_than_is_left_given_the_other_passwords(seed):
+    rng = random.Random(seed)
+    weights = [rng.uniform(1, 1 + seed / 4) if seed else 1 for _ in range(7)]
+    generator = build(either(weights, *map(constant, "abcdefg")))
+    for count in range(1, 8 if seed < 2 else 5):
+        truth = bits_given_the_others([each / sum(weights) for each in weights], count)
+        claimed = generator.report(count, unique=True)["min_entropy_bits"]
+        assert claimed <= truth + 1e-9
+        assert seed or claimed == pytest.approx(truth, abs=1e-7)
+
+
+def test_min_bits_holds_for_each_password_of_a_unique_batch():
+    recipe = Recipe(pipeline=digits(4), min_bits=13)
+    assert Generator.build(recipe, unique_count=1808).unique_bits(1808) >= 13
+    with pytest.raises(Invalid, match=r"^min_bits: among 5,000 unique .* 12\.28 bits"):
+        Generator.build(recipe, unique_count=5000)
+    designed = Generator.build(Recipe(rules="allowed: digit", min_bits=13), unique_count=5000)
+    report = designed.report(5000, unique=True)
+    assert report["min_entropy_bits"] == pytest.approx(math.log2(10**5 - 4999))
+    assert "only 16.53 bits" in report["warnings"][0]
+
+
 def test_a_large_unique_batch_has_no_repeats():
     assert len(set(build(digits(6)).draw(10_000, unique=True))) == 10_000
 
@@ -156,6 +193,25 @@ def test_a_password_that_a_spreadsheet_would_run_or_alter_gets_a_warning(passwor
 )
 def test_a_password_that_a_spreadsheet_keeps_gets_none(password):
     assert kinds(build(constant(password)), 1) == ["weak"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "exclude", "field"),
+    [
+        ([{"type": "random_string", "n": 1, "chars": "a-z0-9"}], None, "pipeline[0].chars"),
+        ([{"type": "words", "separators": "0-9"}], None, "pipeline[0].separators"),
+        ([*MERGING, {"type": "defects", "mapping": {"a-e": "x"}}], None, "pipeline[1].mapping"),
+        (digits(1), "1-3", "exclude"),
+    ],
+)
+def test_characters_that_look_like_a_range_get_a_warning(steps, exclude, field):
+    note = build(steps, exclude=exclude).warnings([])[0]
+    assert note.startswith(f"{field}: ") and "no ranges" in note
+
+
+def test_a_hyphen_among_symbols_or_in_front_is_no_range():
+    for chars in ("-az", "!-_", "az-"):
+        assert kinds(build([{"type": "random_string", "n": 1, "chars": chars}]), 0) == ["weak"]
 
 
 def test_camel_case_says_when_it_finds_no_spaces_to_join():

@@ -3,22 +3,24 @@
 from typing import Annotated
 
 from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from app.api.bodies import ReadInPool
 from app.api.dependencies import PasswordsCaller
 from app.api.examples import PIPELINE, RULES, examples
 from app.api.gate import keyed_router
 from app.api.lanes import Pool
+from app.jobs import presets as measuring
 from app.passwords import Recipe
-from app.services import passwords
+from app.services import passwords, presets
 from app.services.passwords import (
     Description,
     Passwords,
     PasswordsRequest,
-    Presets,
     Probabilities,
     ProbabilitiesRequest,
 )
+from app.services.presets import Presets
 
 router = keyed_router("Passwords")
 
@@ -37,6 +39,7 @@ async def make_passwords(
             a_pipeline={"pipeline": PIPELINE, "count": 3},
             designed_for_a_site={"rules": RULES, "count": 3},
             designed_for_a_strength={"min_bits": 100, "exclude": "0O1lI"},
+            a_sentence_to_measure={"style": "sentence", "min_bits": 50, "count": 3},
         ),
     ] = PasswordsRequest(),  # noqa: B008
 ) -> Response:
@@ -53,9 +56,12 @@ async def make_passwords(
 
 
 @router.get("/presets")
-async def list_presets(caller: PasswordsCaller, pool: Pool) -> Presets:
+async def list_presets(caller: PasswordsCaller) -> Presets:
     """The built-in pipelines. One whose corpus is not installed says how to get it."""
-    return await pool.quick.run(passwords.presets, caller)
+    listed = await run_in_threadpool(presets.list_all, caller, measuring.figures)
+    if not listed.are_measured():
+        measuring.wanted.set()
+    return listed
 
 
 @router.post("/pipelines/describe")

@@ -1,17 +1,23 @@
-"""What designs of words and of characters share.
+"""What all designs share.
 
 A design only has to make compliance likely. The demands themselves see to the rest.
 """
 
 import string
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from app.errors import Invalid
+from app.passwords.demands.demand import accepted
 from app.passwords.demands.kinds import DIGITS, LOWER, PRINTABLE, UPPER, First, Last, MinClasses
 from app.passwords.demands.rules import Rules
 from app.passwords.patterns.extent import Characters
 from app.passwords.pipeline import Pipeline
+from app.passwords.rows import Floats, Rows
 from app.passwords.sources import Library
 
 StepJson = dict[str, Any]
@@ -22,9 +28,21 @@ FAMILIAR_SYMBOLS = frozenset("!#$%&*+-.=?@_")
 NO_SPACE = PRINTABLE - {" "}
 FORMULA_STARTS = frozenset("=+-@")
 """A spreadsheet takes a cell that starts with one of these for a formula."""
+LEAST_SHARE = 0.05
+"""Of the draws that have an allowed length, so that redrawing stays quick."""
 
+_MOST_BUILDS = 4
 _NAMED = {ALPHANUMERIC: "alphanumeric", UPPER | LOWER: "letters", DIGITS: "integers"}
 _ORDER = string.ascii_letters + string.digits + string.punctuation + " "
+
+
+class Design(NamedTuple):
+    """Steps that are not yet proven, and what is expected of them."""
+
+    steps: list[StepJson]
+    expected_bits: float
+    rank: tuple[float, ...]
+    """The lowest is the best."""
 
 
 class Brief:
@@ -32,6 +50,7 @@ class Brief:
 
     def __init__(self, rules: Rules, goal_bits: float, library: Library) -> None:
         self.rules, self.goal_bits, self.library = rules, goal_bits, library
+        self.min_length, self.max_length = rules.min_length, rules.max_length
         self.usable = rules.permitted()
         self.first = self.usable.intersection(*(rule.characters for rule in rules.of_kind(First)))
         self.last = self.usable.intersection(*(rule.characters for rule in rules.of_kind(Last)))
@@ -46,6 +65,36 @@ class Brief:
         """With the bits that it proves. Raises Invalid if it is impossible or hopeless."""
         pipeline = Pipeline.parse(steps, self.library, self.rules.demands)
         return pipeline, pipeline.min_entropy_bits
+
+    def best_proven(self, designs: list[Design]) -> Pipeline | None:
+        """The best that proves the goal. Only a few are tried."""
+        designs = sorted(designs, key=lambda design: design.rank)
+        for _ in range(_MOST_BUILDS):
+            if not designs:
+                break
+            design, *designs = designs
+            with suppress(Invalid):
+                built, bits = self.build(design.steps)
+                if bits >= self.goal_bits:
+                    return built
+                # Expected bits overlook runs that cross from part to part. Others lose as much.
+                loss = design.expected_bits - bits
+                designs = [each for each in designs if each.expected_bits - loss >= self.goal_bits]
+        return None
+
+    def permitted(self, words: Rows) -> Rows:
+        """Those of the words that a password may hold."""
+        return words[accepted([it for it in self.rules.demands if it.refuses_by_parts], words)]
+
+    def fit(self, letters: Floats, fixed: int) -> tuple[float, float]:
+        """The share of passwords with an allowed length, and their mean length.
+
+        `letters` is the chance of each length, before `fixed` more characters are added.
+        """
+        shortest = max(self.min_length - fixed, 0)
+        allowed = letters[shortest : max(self.max_length - fixed + 1, 0)]
+        share = float(allowed.sum())
+        return share, fixed + shortest + float(allowed @ np.arange(len(allowed))) / (share or 1)
 
 
 def easiest(choices: Characters) -> Characters:

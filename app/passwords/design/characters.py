@@ -38,7 +38,7 @@ def with_characters(brief: Brief, insist: bool) -> Pipeline:
     best, best_bits, failure = None, -1.0, Invalid("rules: no character can be `first` or `last`")
     candidates = _candidates(brief)
     for index, (alphabets, awkward) in enumerate(candidates):
-        most_bits = brief.rules.max_length * math.log2(len(alphabets.rest))
+        most_bits = brief.max_length * math.log2(len(alphabets.rest))
         has_wider = any(insist or not later for _, later in candidates[index + 1 :])
         to_beat = best_bits * (WORTH_AWKWARDNESS if awkward and not insist else 1)
         if best_bits >= brief.goal_bits or most_bits <= to_beat:
@@ -85,8 +85,8 @@ def _lengthening(brief: Brief, alphabets: _Alphabets) -> Iterator[tuple[Pipeline
         except Invalid as failure:
             return failure, 0.0
 
-    goal, longest = brief.goal_bits, brief.rules.max_length
-    shortest = max(brief.rules.min_length, len(brief.needed), 1)
+    goal, longest = brief.goal_bits, brief.max_length
+    shortest = max(brief.min_length, len(brief.needed), 1)
     bits_each = math.log2(len(alphabets.rest))
     length = min(max(math.ceil(goal / bits_each) if bits_each else 0, shortest), longest)
     while True:

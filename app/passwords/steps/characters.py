@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from app.passwords.demands.parser import range_notes
 from app.passwords.patterns.pattern import Pattern, chain, repeat
 from app.passwords.patterns.table import Table
 from app.passwords.steps.base import MAX_ALPHABET, CountedStep, Place, Printable, example, quote
@@ -34,6 +35,10 @@ class RandomString(_Characters):
     chars: Annotated[str, Field(min_length=1, max_length=MAX_ALPHABET), Printable] = Field(
         description="The alphabet. A character given twice counts once."
     )
+
+    def build(self, before: Pattern, place: Place) -> Pattern:
+        place.assembly.notes += range_notes(f"{place.path}.chars", self.chars)
+        return super().build(before, place)
 
     def alphabet(self) -> str:
         return self.chars

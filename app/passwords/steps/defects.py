@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from pydantic import Field
 
+from app.passwords.demands.parser import range_notes
 from app.passwords.patterns.pattern import Pattern, rewritten
 from app.passwords.steps.base import CountedStep, Place, Text, example, quote
 from app.passwords.steps.clean import CLEAN, Guard
@@ -77,6 +78,8 @@ class Defects(_Optional):
     def replacements(self, place: Place) -> Mapping[str, str]:
         if sum(len(key) * len(value) for key, value in self.mapping.items()) > MAX_PAIRS:
             raise place.invalid("mapping", f"holds more than {MAX_PAIRS:,} pairs of characters")
+        sides = " ".join([*self.mapping, *self.mapping.values()])
+        place.assembly.notes += range_notes(f"{place.path}.mapping", sides)
         return self.mapping
 
     def summary(self) -> str:

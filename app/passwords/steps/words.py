@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from app.errors import Invalid
+from app.passwords.demands.parser import range_notes
 from app.passwords.patterns.pattern import (
     EMPTY,
     Pattern,
@@ -65,6 +66,7 @@ class Words(CountedStep):
     def build(self, before: Pattern, place: Place) -> Pattern:
         fewest, most = self.counts(place)
         word = self._word(place)
+        place.assembly.notes += range_notes(f"{place.path}.separators", self.separators or "")
         gap = _one_of(self.separators) if self.separators else literal(self.separator)
         if not self.digits:
             words = _joined(word, gap, fewest, most)
