@@ -1,7 +1,8 @@
-"""Databases that the first release wrote (see `released/write.py`), migrated and then served."""
+"""Databases that each release wrote (see `released/write.py`), migrated and then served."""
 
 import hashlib
 import time
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from app.services import keys
 from app.services.caller import Caller
 from app.services.rotation import rotate
 from app.services.typists.export import export_user
+from app.services.typists.report import make_report
 from app.services.typists.users import read_user
 from app.store import Store
 from app.store.tables import metadata
@@ -20,17 +22,19 @@ from tests.support.fixtures import DATABASES, POSTGRES_URL
 from tests.support.hands import Hand, User
 from tests.support.processes import new_site
 from tests.support.requests import ended, ok
+from tests.support.services import Calls
 from tests.support.stored import all_rows, database_bytes, file_bytes, plain_hashes, restore_release
 
 FOREVER = dict.fromkeys(["verification_hours", "profile_days", "estimate_days"], 10**6)
 NEW_SECRET = "a new secret, long enough"
 
 
-@pytest.fixture(scope="module", params=DATABASES)
+@pytest.fixture(scope="module", params=product(DATABASES, ["0002", "0005"]), ids="-".join)
 def upgraded(request, tmp_path_factory):
-    url = POSTGRES_URL if request.param == "postgres" else None
+    database, release = request.param
+    url = POSTGRES_URL if database == "postgres" else None
     with new_site(tmp_path_factory.mktemp("upgraded"), url) as site:
-        told = restore_release(site)
+        told = restore_release(site, release)
         with site.store.engine.begin() as connection:  # Replies are kept for only a day.
             connection.execute(text("UPDATE replies SET created_at = :now"), {"now": time.time()})
         result = site.run("migrate")
@@ -138,6 +142,22 @@ def test_sizes_no_longer_tell_a_length(upgraded):
     rows = all_rows(site.store)
     assert len({len(row.reply) for row in rows["replies"]}) == 1
     assert len({len(row.attempt) for row in rows["verifications"]}) == 1
+
+
+def test_the_report_a_lock_and_failed_factors_outlast_the_upgrade_and_a_late_outcome(site):
+    told = restore_release(site, "0005")
+    site.store.migrate()
+    calls, now = Calls(shop_of(site.store, told)), told["written_at"]
+    assert make_report(calls.caller, 1, now).outcomes.model_dump() == {"genuine": 2, "failed": 2}
+
+    early = told["replies"]["/v1/users/robbed/export"]["verifications"][1]
+    calls.report(early["id"], now)
+    user = read_user(calls.caller, "robbed", now)
+    runs = {each.device_id: (bool(each.locked_until), each.factor_failed) for each in user.devices}
+    assert runs == {"laptop": (True, True), "desk": (False, False)}
+    for device, due in [("another", True), ("thief", False)]:
+        calls.report(calls.verify("robbed", now, context={"device_id": device}).id, now)
+        assert read_user(calls.caller, "robbed", now).other_devices.factor_failed == due
 
 
 def test_a_wrong_secret_changes_nothing(site):

@@ -1,4 +1,4 @@
-"""What a site has stored: as a thief would read it, and as the first release left it."""
+"""What a site has stored: as a thief would read it, and as a release left it."""
 
 import gzip
 import hashlib
@@ -44,24 +44,24 @@ def plain_hashes(*labels):
         yield from (label.encode(), digest[:16], digest.hex()[:32].encode())
 
 
-def restore_release(site):
-    """Puts the first release's database in place of the site's. Returns what that release said."""
+def restore_release(site, release="0002"):
+    """Puts a release's database in place of the site's. Returns what that release said."""
     site.store.engine.dispose()
     embedded, home = site.store.settings.embedded, site.settings["home"]
-    told = json.loads(_released("sqlite.json" if embedded else "postgres.json"))
+    told = json.loads(_released(release, "sqlite.json" if embedded else "postgres.json"))
     if embedded:
         shutil.rmtree(home)
         home.mkdir()
-        (home / "watchword.db").write_bytes(_released("sqlite.db"))
+        (home / "watchword.db").write_bytes(_released(release, "sqlite.db"))
         (home / "secret").write_text(told["secret"])
     else:
         site.settings["secret_key"] = told["secret"]
         with psycopg.connect(site.settings["database_url"]) as connection:
             connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-            connection.execute(_released("postgres.sql"))
+            connection.execute(_released(release, "postgres.sql"))
     site.store = Store(Settings(**{"database_url": None, "secret_key": None} | site.settings))
     return told
 
 
-def _released(name):
-    return gzip.decompress((_RELEASED / f"{name}.gz").read_bytes())
+def _released(release, name):
+    return gzip.decompress((_RELEASED / release / f"{name}.gz").read_bytes())

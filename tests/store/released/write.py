@@ -1,6 +1,7 @@
 """Makes these fixtures: a database of each kind, and what the service replied as it wrote them.
 
-Run it in a checkout of the release to be recorded, with that checkout's Python and `pg_dump`:
+Each release has a folder, named for its last migration. Adapt this file to the release to be
+recorded, and run it in a checkout of that, with that checkout's Python and `pg_dump`:
 
     PYTHONPATH=. python path/to/write.py POSTGRES_URL
 
@@ -22,7 +23,7 @@ from tests.support.hands import Hand, User
 from tests.support.processes import new_site
 from tests.support.requests import DIGITS, ended, ok, start_estimate
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).with_name("0005")
 
 
 def write_typists(api):
@@ -47,6 +48,20 @@ def write_typists(api):
     return open_id, seen
 
 
+def write_theft(api):
+    """Under a policy of its own: a strong accept, then a thief's lock and failed factor."""
+    ok(api.put("/v1/policy", json={"factor_days": None, "unknown_device": "score"}))
+    robbed = User(api, "robbed", Hand(6, keys=20))
+    robbed.enroll(robbed.hand.samples(10), context={"device_id": "laptop"})
+    assert robbed.verify(device="laptop")["learned"]
+    robbed.verify(device="laptop")
+    *_, last = [robbed.rejected(device="laptop") for _ in range(5)]
+    robbed.report(last, genuine=False)
+    robbed.report(robbed.verify(device="desk"))
+    robbed.report(robbed.verify(device="thief"), genuine=False)
+    ok(api.put("/v1/policy", json={"false_accept_rate": 0.05}))
+
+
 def write_passwords(api):
     words = ok(api.post("/v1/wordlists", params={"name": "river"}, content="otter"))["id"]
     ok(api.post("/v1/texts", content="The heron stood still in the shallow water all day."))
@@ -63,6 +78,7 @@ def write(site):
     server = site.start()
     with server.client(keys["shop"]) as api, server.client(keys["blog"]) as blog:
         User(blog, "ada@example.com").enroll(Hand(5).samples(2))
+        write_theft(api)
         (open_id, seen), estimate = write_typists(api), write_passwords(api)
         kept = []
         for key, path, body in [
@@ -73,15 +89,16 @@ def write(site):
             request["headers"] = {"Idempotency-Key": key, "Content-Type": "application/json"}
             kept.append({"request": request, "reply": ok(api.post(**request))})
         ended(api, f"/v1/estimates/{kept[-1]['reply']['id']}")
-        users = ["ada@example.com", "Zoë/locked", "keys-07", "keys-32", "stranger"]
+        users = ["ada@example.com", "Zoë/locked", "keys-07", "keys-32", "stranger", "robbed"]
         paths = [f"{User(api, user).path}/export" for user in users]
         paths += ["/v1/users/ada@example.com/similar", "/v1/recipes", "/v1/texts", estimate]
+        paths += ["/v1/policy", "/v1/users/robbed/verifications"]
         replies = {path: ok(api.get(path)) for path in paths}
     site.stop()
 
     # With no worker and no server, this estimate stays queued.
     request = estimates.EstimateRequest(pipeline=DIGITS, samples=10)
-    queued = estimates.submit(Caller(site.store, 1), request, None, None).id
+    queued = estimates.submit(Caller(site.store, 1), request, None).id
     secret = site.settings.get("secret_key") or (site.settings["home"] / "secret").read_text()
     return {
         "written_at": time.time(),
