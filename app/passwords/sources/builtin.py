@@ -33,7 +33,7 @@ class _Own:
     file: str
     description: str
     column: int = 0
-    language = "en"
+    language: str = "en"
     terms = "MIT; model-labelled"
 
     def read(self, clean: bool) -> Iterable[str]:
@@ -59,13 +59,32 @@ class _Xkcdpass:
         return (word for word in words if not blocks(word))
 
 
+@dataclass(frozen=True)
+class _Fit:
+    """One of EFF's lists, less the words in `data/unfit.txt`."""
+
+    published: str
+    description: str
+    language = "en"
+    terms = "CC BY 3.0 US; Electronic Frontier Foundation. The omissions are model-labelled"
+
+    def read(self, clean: bool) -> Iterable[str]:
+        unfit = {word for row in datafiles.rows("unfit") for word in row}
+        return (word for word in SHIPPED[self.published].read(clean) if word not in unfit)
+
+
 _EFF_TERMS = "CC BY 3.0 US; Electronic Frontier Foundation"
 _XKCDPASS_TERMS = "Public domain according to xkcdpass"
-SHIPPED: dict[str, _Own | _Xkcdpass] = {
+SHIPPED: dict[str, _Own | _Xkcdpass | _Fit] = {
+    "eff_clean": _Fit("eff_long", "English words that one can show a customer or a child"),
+    "eff_short_clean": _Fit("eff_short", "Short English words that one can show anyone"),
     "eff_long": _Xkcdpass("eff-long", "en", "English, for five dice", _EFF_TERMS),
     "eff_short": _Xkcdpass("eff-short", "en", "Short English words", _EFF_TERMS),
     "eff_special": _Xkcdpass("eff-special", "en", "English, distinct in 3 letters", _EFF_TERMS),
     "friendly": _Own("friendly", "Easy English words, for a child or a customer"),
+    "friendly_de": _Own("friendly_de", "Common German words, with no umlaut", language="de"),
+    "friendly_es": _Own("friendly_es", "Common Spanish words, with no accent", language="es"),
+    "friendly_fr": _Own("friendly_fr", "Common French words, with no accent", language="fr"),
     "finnish": _Xkcdpass(
         "fin-kotus", "fi", "Finnish", "CC BY 3.0; Institute for the Languages of Finland"
     ),
