@@ -1,6 +1,7 @@
 """Where a profile's samples came from, and which of them a full profile drops."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,17 +28,17 @@ def typed_on(sources: Sequence[Source], device_id: str | None) -> NDArray[np.boo
     return np.array([source.device_id == device_id for source in sources], bool)
 
 
-def dispensable(sources: Sequence[Source], spared_samples: int, spared_sources: int) -> list[int]:
+def dispensable(
+    sources: Sequence[Source], spared_samples: int, spared_sources: int
+) -> Iterator[int]:
     """The samples that a full profile may drop, oldest first.
 
     Sparing the latest few of its latest sources keeps a busy laptop from pushing out the desk's
     keyboard, and accepts from pushing out all that a factor confirmed.
     """
     room = dict.fromkeys(list(dict.fromkeys(reversed(sources)))[:spared_sources], spared_samples)
-    found = []
-    for index in reversed(range(len(sources))):
-        if room.get(sources[index]):
-            room[sources[index]] -= 1
-        else:
-            found.append(index)
-    return found[::-1]
+    left = Counter(sources)
+    for index, source in enumerate(sources):
+        if left[source] > room.get(source, 0):
+            left[source] -= 1
+            yield index

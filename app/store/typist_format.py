@@ -4,7 +4,8 @@ Every stored name is spelled out here, so that renaming a field elsewhere cannot
 store something new, raise `FORMAT`, and add to `typist_upgrades` a step from the format before.
 """
 
-from typing import Any
+from itertools import starmap
+from operator import attrgetter
 
 import numpy as np
 import orjson
@@ -28,6 +29,13 @@ from app.store.typist_upgrades import ATTEMPT_UPGRADES, TYPIST_UPGRADES, Head, U
 FORMAT = 3
 # A record takes this much beside its labels, so that its size does not show if it was scored.
 _RECORD_BYTES = 256
+# A record is a row in this order, which is also that of its fields. Every login moves 50 of them.
+_RECORD = attrgetter(
+    *("id", "created_at", "device_id", "device_name", "device_known", "phrase", "input"),
+    *("decision", "reason", "posterior", "log_likelihood_ratio", "others_as_high", "prior"),
+    *("threshold", "genuine", "learned"),
+)
+_LABELS = attrgetter("device_id", "device_name", "phrase")
 
 
 def dump_typist(user: str, typist: Typist) -> bytes:
@@ -49,7 +57,7 @@ def dump_typist(user: str, typist: Typist) -> bytes:
             "unscored": typist.rhythms.unscored,
             "texts": dump_texts(typist.texts),
             "revocations": [(*ground, at) for ground, at in typist.revocations.latest.items()],
-            "history": [_dump_record(record) for record in typist.history],
+            "history": _dump_history(typist.history),
         }
     )
 
@@ -71,7 +79,7 @@ def load_typist(data: bytes) -> tuple[str, Typist]:
         },
         unscored=[(phrase, array(place, arrays)) for phrase, place in head["unscored"]],
     )
-    history = [_load_record(each) for each in head["history"]]
+    history = list(starmap(Record, head["history"]))
     return head["user"], Typist(
         standing=standing,
         devices=devices,
@@ -196,38 +204,6 @@ def _load_profile(profile: Head, arrays: bytes) -> Profile:
     )
 
 
-def _dump_record(r: Record) -> tuple[str | None, str | None, str, orjson.Fragment]:
-    rest = (
-        (r.id, r.created_at, r.device_known, r.input, r.decision, r.reason, r.genuine, r.learned),
-        (r.posterior, r.log_likelihood_ratio, r.others_as_high, r.prior, r.threshold),
-    )
-    return (
-        r.device_id,
-        r.device_name,
-        r.phrase,
-        orjson.Fragment(orjson.dumps(rest).ljust(_RECORD_BYTES)),
-    )
-
-
-def _load_record(record: list[Any]) -> Record:
-    device_id, device_name, phrase, (facts, scores) = record
-    id, created_at, device_known, input, decision, reason, genuine, learned = facts
-    posterior, log_likelihood_ratio, others_as_high, prior, threshold = scores
-    return Record(
-        id=id,
-        created_at=created_at,
-        device_id=device_id,
-        device_name=device_name,
-        device_known=device_known,
-        phrase=phrase,
-        input=input,
-        decision=decision,
-        reason=reason,
-        posterior=posterior,
-        log_likelihood_ratio=log_likelihood_ratio,
-        others_as_high=others_as_high,
-        prior=prior,
-        threshold=threshold,
-        genuine=genuine,
-        learned=learned,
-    )
+def _dump_history(history: list[Record]) -> orjson.Fragment:
+    room = _RECORD_BYTES * len(history) + len(orjson.dumps([*map(_LABELS, history)]))
+    return orjson.Fragment(orjson.dumps([*map(_RECORD, history)]).ljust(room))

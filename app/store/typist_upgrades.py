@@ -71,9 +71,27 @@ def _typist_from_2(old: Head) -> Head:
 
     So every run takes that trust, and a failure counts as of the user's last activity.
     """
-    revocations = []
-    # Each record begins with its device, and its facts hold `device_known` and `genuine`.
-    failed = [id for id, _, (facts, _) in old["history"] if not facts[2] and facts[6] is False]
+    revocations, history, failed = [], [], []
+    for device_id, phrase, (facts, scores) in old["history"]:
+        id, at, known, input, decision, reason, genuine, learned = facts
+        history.append(
+            [
+                id,
+                at,
+                device_id,
+                None,
+                known,
+                phrase,
+                input,
+                decision,
+                reason,
+                *scores,
+                genuine,
+                learned,
+            ]
+        )
+        if genuine is False and not known:
+            failed.append(device_id)
 
     def upgraded(run: Head, device_id: str | None) -> Head:
         if run["factor_failed"]:
@@ -89,7 +107,7 @@ def _typist_from_2(old: Head) -> Head:
         "other_devices": upgraded(old["other_devices"], None),
         "revocations": revocations,
         "texts": None,
-        "history": [(device_id, None, *rest) for device_id, *rest in old["history"]],
+        "history": history,
     }
 
 

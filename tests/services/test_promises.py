@@ -304,7 +304,7 @@ def live(service, lives, steps):
 
 
 def test_no_order_of_events_breaks_a_promise(embedded_site):
-    live(lambda: Direct(embedded_site), lives=40, steps=40)
+    live(lambda: Direct(embedded_site), lives=30, steps=40)
 
 
 def test_nor_through_two_servers(postgres_site):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -58,7 +59,8 @@ class Profile:
         self.sources = self.sources + [source] * len(samples)
         self.note_owner(now)
         if (excess := len(self.samples) - WINDOW) > 0:
-            self._retire(dispensable(self.sources, SPARED_SAMPLES, SPARED_SOURCES)[:excess])
+            may_go = dispensable(self.sources, SPARED_SAMPLES, SPARED_SOURCES)
+            self._retire(list(islice(may_go, excess)))
 
     def note_owner(self, now: float) -> None:
         """The phrase is still in use, at this length."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class TextProfile:
         self.texts, self.used_at = [*self.texts, *texts], now
         sources = [each.source for each in self.texts]
         excess = max(len(sources) - MAX_TEXTS, 0)
-        return self._drop(dispensable(sources, SPARED_TEXTS, SPARED_SOURCES)[:excess])
+        return self._drop(list(islice(dispensable(sources, SPARED_TEXTS, SPARED_SOURCES), excess)))
 
     def unlearn(self, unwanted: Callable[[Timings, Source], bool]) -> list[Timings]:
         """Returns the timings of the texts that left."""
