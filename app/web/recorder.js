@@ -431,7 +431,7 @@ function track(field, options, signal) {
   let press;
   /** @type {Entry | undefined} The newest entry, while the rhythm is unbroken. */
   let latest;
-  /** @type {number | undefined} Characters before the selection, from `beforeinput` until `input`. */
+  /** @type {number | undefined} Where the selection began, from `beforeinput` until `input`. */
   let editStart;
   let sawAutofill = false;
   let forgotten = false;

@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Response
 
-from examples.login.factors import Denied, check_code, check_password, hash_new_password
-from examples.login.once import OnceRoute
+from examples.login import suggestions
+from examples.login.factors import check_code, check_password, code_wait, hash_new_password
 from examples.login.store import Account
 from examples.login.visit import Text, ThisVisit, Visit
 
-router = APIRouter(route_class=OnceRoute)
+router = APIRouter()
 
 
 @router.get("/")
@@ -15,8 +15,7 @@ def home(visit: ThisVisit) -> Response:
     account = visit.account()
     pending = visit.store.erasure_pending(account.id)
     held = visit.rhythm.held(account) if account.consented_at and not pending else None
-    by = visit.session("in").notes["by"]
-    return visit.page("home", account=account, by=by, pending=pending, held=held)
+    return visit.page("home", account=account, notes=visit.notes, pending=pending, held=held)
 
 
 @router.post("/consent")
@@ -24,66 +23,54 @@ def set_consent(visit: ThisVisit, consent: Text = "") -> Response:
     account = visit.account()
     if consent == "yes":
         visit.store.give_consent(account.id)
-    else:
-        visit.store.withdraw_consent(account.id)
-        visit.rhythm.erase_pending()
-    return visit.redirect("/")
+        return visit.redirect("/", done="You turned typing recognition on.")
+    visit.store.withdraw_consent(account.id)
+    kept = "is erased" if _erase(visit, account) else "will be erased"
+    return visit.redirect("/", done=f"You turned typing recognition off. What was kept {kept}.")
 
 
 @router.post("/devices")
 def forget_devices(visit: ThisVisit) -> Response:
-    visit.store.forget_devices(visit.account().id)
-    visit.rhythm.erase_pending()
-    return visit.redirect("/")
+    account = visit.account()
+    visit.store.forget_devices(account.id)
+    state = "are forgotten" if _erase(visit, account) else "will be forgotten"
+    return visit.redirect("/", done=f"All browsers {state}. Each will ask for a code again.")
 
 
 @router.get("/password")
 def password_form(visit: ThisVisit) -> Response:
-    visit.account()
-    suggestion, bits = visit.rhythm.suggest_password()
-    return visit.page("password", suggestion=suggestion, bits=bits, chosen=False)
+    wait = code_wait(visit.store, visit.account())
+    return visit.page("password", wait=wait, **suggestions.offer(visit))
 
 
 @router.post("/password")
 def change_password(
-    visit: ThisVisit,
-    password: Text = "",
-    new_password: Text = "",
-    code: Text = "",
-    suggestion: Text = "",
-    bits: Text = "",
+    visit: ThisVisit, password: Text = "", new_password: Text = "", code: Text = ""
 ) -> Response:
     account = visit.account()
-    try:
-        new_hash = hash_new_password(new_password)
-        _check_both_factors(visit, account, password, code)
-    except Denied as error:
-        # The same suggestion, since the user may have saved it by now.
-        chosen = new_password == suggestion
-        return visit.page("password", error, suggestion=suggestion, bits=bits, chosen=chosen)
+    suggestions.renew(visit)
+    new_hash = hash_new_password(new_password, "new_password")
+    _check_both_factors(visit, account, password, code)
     visit.store.change_password(account.id, new_hash)
-    visit.rhythm.erase_pending()
-    visit.enter("in", account.id, by="new password")
-    return visit.redirect("/")
+    _erase(visit, account)
+    used_forms = suggestions.finish(visit, new_password)
+    done = "Your password is changed."
+    return visit.enter("in", account.id, done=done, by="code", used_forms=used_forms)
 
 
 @router.get("/delete")
 def delete_form(visit: ThisVisit) -> Response:
-    visit.account()
-    return visit.page("delete")
+    return visit.page("delete", wait=code_wait(visit.store, visit.account()))
 
 
 @router.post("/delete")
 def delete_account(visit: ThisVisit, password: Text = "", code: Text = "") -> Response:
     account = visit.account()
-    try:
-        _check_both_factors(visit, account, password, code)
-    except Denied as error:
-        return visit.page("delete", error)
+    _check_both_factors(visit, account, password, code)
     visit.store.delete_account(account.id)
-    visit.rhythm.erase_pending()
-    visit.enter("deleted", account.id)
-    return visit.redirect("/deleted")
+    _erase(visit, account)
+    visit.drafts.forget("suggestion")
+    return visit.enter("deleted", account.id)
 
 
 @router.get("/deleted")
@@ -94,5 +81,11 @@ def deleted(visit: ThisVisit) -> Response:
 
 def _check_both_factors(visit: Visit, account: Account, password: str, code: str) -> None:
     """A session may rest on one factor, which is never enough to take or destroy an account."""
-    check_password(visit.store, account.name, password)
+    check_password(visit.store, account.name, password, "That is not your current password.")
     check_code(visit.store, account, code)
+
+
+def _erase(visit: Visit, account: Account) -> bool:
+    """Returns whether it is done. If not, the site keeps trying."""
+    visit.rhythm.erase_pending()
+    return not visit.store.erasure_pending(account.id)

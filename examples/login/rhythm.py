@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from watchword_client import Device, Profile, Verification, Watchword, WatchwordError
+from watchword_client import Challenge, Device, Profile, Verification, Watchword, WatchwordError
 
 from examples.login.store import Account, Store
 
@@ -15,21 +15,32 @@ class Rhythm:
     def __init__(self, watchword: Watchword, store: Store) -> None:
         self._watchword = watchword
         self._store = store
-        self._recorder_js: str | None = None
+        self._scripts: dict[str, str] = {}
 
     def verify(
         self, account: Account, device_id: str, sample: str, username_sample: str
     ) -> Verification | None:
         """Call it only once the password has matched. None if Watchword was not asked."""
-        # A profile or a device that awaits erasure must not vouch for anyone.
-        if account.consented_at is None or self._store.erasure_pending(account.id):
+        if not self._may_ask(account):
             return None
         also = {"username": username_sample}
         return self._watchword.verify(account.id, sample, also=also, device_id=device_id)
 
-    def report(self, verification_id: str | None, *, genuine: bool) -> None:
+    def challenge(self, account: Account, device_id: str) -> Challenge | None:
+        return self._watchword.create_challenge(account.id, device_id=device_id)
+
+    def answer(
+        self, account: Account, device_id: str, challenge_id: str, sample: str
+    ) -> Verification | None:
+        if not self._may_ask(account):
+            return None
+        return self._watchword.answer_challenge(
+            account.id, challenge_id, sample, device_id=device_id
+        )
+
+    def report(self, verification_ids: list[str | None], *, genuine: bool) -> None:
         """Tells what the TOTP code showed. A right one teaches the typing and the device."""
-        if verification_id is not None:
+        for verification_id in filter(None, verification_ids):
             with _optional("report an outcome"):
                 self._watchword.report_outcome(verification_id, genuine=genuine)
 
@@ -47,24 +58,31 @@ class Rhythm:
                 self._store.finish_erasure(erasure_id)
 
     def held(self, account: Account) -> tuple[list[Profile], list[Device]] | None:
-        """The password's profiles and the known devices. None if Watchword is out of reach."""
+        """The password's and sentences' profiles, and known devices. None if out of reach."""
         with _optional("read profiles"):
             profiles = self._watchword.profiles(account.id)
             devices = self._watchword.devices(account.id)
-            return [each for each in profiles if each.phrase == "password"], devices
+            return [each for each in profiles if each.phrase != "username"], devices
         return None
 
-    def suggest_password(self) -> tuple[str, str]:
-        """A password and its proven strength in whole bits, as a form holds them, or blanks."""
+    def suggest_password(self) -> tuple[str, str] | None:
+        """A password and its proven strength in whole bits, as a form holds them."""
         with _optional("suggest a password"):
             drawn = self._watchword.passwords("sentence")
             return drawn.passwords[0], str(int(drawn.min_entropy_bits))
-        return "", ""
+        return None
 
-    def recorder_js(self) -> str | None:
-        with _optional("fetch the recorder"):
-            self._recorder_js = self._recorder_js or self._watchword.recorder_js()
-        return self._recorder_js
+    def script(self, name: str) -> str | None:
+        """`recorder` or `challenge`."""
+        fetch = {"recorder": self._watchword.recorder_js, "challenge": self._watchword.challenge_js}
+        if name not in self._scripts:
+            with _optional(f"fetch the {name}"):
+                self._scripts[name] = fetch[name]()
+        return self._scripts.get(name)
+
+    def _may_ask(self, account: Account) -> bool:
+        """A profile or a device that awaits erasure must not vouch for anyone."""
+        return account.consented_at is not None and not self._store.erasure_pending(account.id)
 
 
 @contextmanager

@@ -14,9 +14,10 @@ from starlette.exceptions import HTTPException
 from watchword_client import Watchword
 
 from examples.login import account, signin, signup
+from examples.login.factors import Denied
 from examples.login.rhythm import Rhythm
 from examples.login.store import Store
-from examples.login.visit import TEMPLATES
+from examples.login.visit import TEMPLATES, Elsewhere, Visit
 
 ERASURE_RETRY_S = 10.0
 HEADERS = {
@@ -47,10 +48,20 @@ def create_site(
     site.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
 
     @site.get("/recorder.js")
-    def recorder() -> Response:
+    @site.get("/challenge.js")
+    def script(request: Request) -> Response:
         """Served from here, so that browsers never need to reach Watchword."""
-        source = rhythm.recorder_js()
+        source = rhythm.script(Path(request.url.path).stem)
         return Response(source, 200 if source else 503, media_type="text/javascript")
+
+    @site.exception_handler(Denied)
+    def back_to_the_form(request: Request, error: Denied) -> Response:
+        visit: Visit = request.state.visit
+        return visit.refuse(error)
+
+    @site.exception_handler(Elsewhere)
+    def redirect(_: Request, elsewhere: Elsewhere) -> Response:
+        return elsewhere.response
 
     @site.exception_handler(HTTPException)
     def explain(_: Request, error: HTTPException) -> Response:

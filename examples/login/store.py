@@ -16,6 +16,8 @@ CREATE TABLE IF NOT EXISTS sessions (
     token_hash TEXT PRIMARY KEY, account_id TEXT, stage TEXT, notes TEXT, expires_at REAL);
 CREATE TABLE IF NOT EXISTS attempts (subject TEXT PRIMARY KEY, count INTEGER, wait_until REAL);
 CREATE TABLE IF NOT EXISTS erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, account_id, what TEXT);
+CREATE TABLE IF NOT EXISTS drafts (
+    browser TEXT, name TEXT, sealed BLOB, expires_at REAL, PRIMARY KEY (browser, name));
 """
 FREE_ATTEMPTS = 5
 FIRST_WAIT_S = 60
@@ -38,7 +40,7 @@ class Account:
 class Session:
     account_id: str
     stage: str
-    """`setup` (signing up), `code` (the password matched), `in` or `deleted`."""
+    """`setup` (signing up), `sentence` or `code` (the password matched), `in` or `deleted`."""
     notes: dict[str, Any]
 
 
@@ -122,10 +124,27 @@ class Store:
     def close_session(self, token_hash: str) -> None:
         self._one("DELETE FROM sessions WHERE token_hash = ?", token_hash)
 
-    def charge_attempt(self, subject: str) -> int | None:
+    def keep_draft(
+        self, browser: str, name: str, sealed: bytes, lifetime_s: float, *, replace: bool
+    ) -> bool:
+        insert = f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO drafts VALUES (?, ?, ?, ?)"
+        with self._transaction() as db:
+            db.execute("DELETE FROM drafts WHERE expires_at <= ?", [self.clock()])
+            row = [browser, name, sealed, self.clock() + lifetime_s]
+            return db.execute(insert, row).rowcount > 0
+
+    def draft(self, browser: str, name: str) -> bytes | None:
+        select = "SELECT sealed FROM drafts WHERE browser = ? AND name = ? AND expires_at > ?"
+        row = self._one(select, browser, name, self.clock())
+        return row[0] if row else None
+
+    def forget_drafts(self, browser: str, prefix: str) -> None:
+        self._one("DELETE FROM drafts WHERE browser = ? AND name LIKE ?", browser, f"{prefix}%")
+
+    def charge_attempt(self, subject: str) -> bool:
         """Counts a guess before it is checked, so that parallel guesses cannot outrun the limit.
 
-        Returns how many more may follow without a wait, or None if this one must wait.
+        False if this one must wait.
         """
         now = self.clock()
         with self._transaction() as db:
@@ -133,11 +152,15 @@ class Store:
             select = "SELECT count, wait_until FROM attempts WHERE subject = ?"
             count, wait_until = db.execute(select, [subject]).fetchone() or (0, now)
             if wait_until > now:
-                return None
-            left: int = FREE_ATTEMPTS - count - 1
+                return False
+            left = FREE_ATTEMPTS - count - 1
             wait_s = 0 if left > 0 else min(FIRST_WAIT_S * 2**-left, LONGEST_WAIT_S)
             db.execute("REPLACE INTO attempts VALUES (?, ?, ?)", [subject, count + 1, now + wait_s])
-        return max(left, 0)
+        return True
+
+    def wait_s(self, subject: str) -> float:
+        row = self._one("SELECT wait_until FROM attempts WHERE subject = ?", subject)
+        return max(row[0] - self.clock(), 0) if row else 0
 
     def clear_attempts(self, subject: str) -> None:
         self._one("DELETE FROM attempts WHERE subject = ?", subject)
@@ -149,4 +172,6 @@ class Store:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self._path, isolation_level="IMMEDIATE")) as db, db:
+            # A deleted draft must not linger in the file's free pages.
+            db.execute("PRAGMA secure_delete = ON")
             yield db

@@ -1,29 +1,44 @@
-"""One request's view of the site: its cookies, its session, and the pages that it gets."""
+"""One request's view of the site: its cookies, its session, and the pages that it gets.
+
+Every POST ends in a redirect, so Back and reload only ever ask how things stand.
+"""
 
 import hashlib
 import hmac
 import secrets
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Form, HTTPException, Request, Response
+from fastapi import Depends, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from examples.login.drafts import Drafts
+from examples.login.factors import Denied
 from examples.login.rhythm import Rhythm
 from examples.login.store import Account, Session, Store
 
-SESSION_LIFETIME_S = {"setup": 900, "code": 300, "in": 8 * 3600, "deleted": 8 * 3600}
-STAGE_PAGE = {"setup": "/setup", "code": "/code", "in": "/", "deleted": "/deleted"}
-DEVICE_LIFETIME_S = 400 * 86400
-# Why a browser was sent to another page than it asked for, by the address's `notice`.
-NOTICES = {
+# Each stage of a session: its page, and how many seconds it lasts.
+STAGES = {
+    "setup": ("/setup", 900),
+    "sentence": ("/sentence", 1800),
+    "code": ("/code", 300),
+    "in": ("/", 8 * 3600),
+    "deleted": ("/deleted", 8 * 3600),
+}
+EXPIRED = {
     "setup": "Your sign-up timed out, so no account was made. Please start again.",
+    "sentence": "That sign-in was left open too long. Please sign in again.",
     "code": "The time for your code ran out. Please sign in again.",
     "in": "Your session had ended, so your last step had no effect. Please sign in again.",
-    "stale": "That page was out of date, or cookies are off, so nothing was done. This one is new.",
 }
+STALE = "That page was out of date, or cookies are off, so nothing was done. This one is new."
+DEVICE_LIFETIME_S = 400 * 86400
+MESSAGE_KEPT_S = 60
+DOUBLE_CLICK_S = 10
 FORMS_ON_HOME_PAGE = {"/consent", "/devices", "/logout"}
+TIMINGS = {"sample", "username_sample"}
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -33,62 +48,124 @@ TEMPLATES = Environment(
 Text = Annotated[str, Form()]
 
 
+class Elsewhere(Exception):
+    """Ends a request early, with a redirect."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
+
+
+async def _fields(request: Request) -> dict[str, str]:
+    """Without the timings, which are never kept, and which the recorder sends only once."""
+    form = await request.form()
+    return {k: v for k, v in form.items() if isinstance(v, str) and k not in TIMINGS}
+
+
 class Visit:
     """A dependency of every page. It refuses a POST that lacks this browser's CSRF token."""
 
-    def __init__(self, request: Request, csrf: Text = "", notice: str = "") -> None:
+    def __init__(self, request: Request, form: Annotated[dict[str, str], Depends(_fields)]) -> None:
+        request.state.visit = self
         self.store: Store = request.app.state.store
         self.rhythm: Rhythm = request.app.state.rhythm
+        self.form = form
+        self._path, query = request.url.path, request.url.query
+        self.address = f"{self._path}?{query}" if query.startswith("again=") else self._path
         self._https: bool = request.app.state.https
-        self._notice = notice if notice in NOTICES else ""
         # The prefix keeps a sibling domain from planting its own cookies here.
         self._prefix = "__Host-" if self._https else ""
-        self._device = request.cookies.get(f"{self._prefix}device") or secrets.token_urlsafe()
+        known_device = request.cookies.get(f"{self._prefix}device")
+        self._device = known_device or secrets.token_urlsafe()
         self._token = self._first_token = request.cookies.get(f"{self._prefix}session", "")
         self._session: Session | None = self.store.session(_digest("session", self._token))
-        if request.method == "POST" and not hmac.compare_digest(csrf.encode(), self._csrf.encode()):
-            # To a fresh copy of the form, since reloading a POST would only send the old token.
-            path = request.url.path
-            raise _go_to("/" if path in FORMS_ON_HOME_PAGE else path, "stale")
+        self.drafts = Drafts(self.store, self._device)
+        self._lacks_cookies = not known_device and query == "stale"
+        self._click: str | None = None
+        if request.method != "POST":
+            return
+        form_page = "/" if self._path in FORMS_ON_HOME_PAGE else self.address
+        if not known_device:
+            # Another site's POST comes without cookies too, and must not replace them.
+            raise Elsewhere(RedirectResponse(f"{form_page.partition('?')[0]}?stale", 303))
+        self._act_once()
+        if not hmac.compare_digest(form.get("csrf", "").encode(), self._csrf.encode()):
+            raise Elsewhere(self.redirect(form_page, error=STALE))
 
     @property
     def device_id(self) -> str:
         """Only a known device may skip the code, so only a hash of its cookie leaves this site."""
         return _digest("device", self._device)
 
+    @property
+    def notes(self) -> dict[str, Any]:
+        return self._session.notes if self._session else {}
+
     def session(self, stage: str) -> Session:
         """Sends the browser to where it belongs, and says why, unless its session is at `stage`."""
         if self._session is None:
             start = "/signup" if stage == "setup" else "/login"
-            raise _go_to(start, stage if self._token and stage in NOTICES else self._notice)
+            why = EXPIRED.get(stage, "") if self._token else STALE if self._lacks_cookies else ""
+            raise Elsewhere(self.redirect(start, error=why))
         if self._session.stage != stage:
-            raise _go_to(STAGE_PAGE[self._session.stage], self._notice)
+            raise Elsewhere(self.redirect(STAGES[self._session.stage][0]))
         return self._session
 
     def account(self, stage: str = "in") -> Account:
         if (account := self.store.account(self.session(stage).account_id)) is None:
-            raise _go_to("/login", stage)
+            raise Elsewhere(self.redirect("/login", error=EXPIRED[stage]))
         return account
 
-    def enter(self, stage: str, account_id: str, **notes: object) -> None:
-        """Moves to a new stage under a new token, so that a token seen earlier gains nothing."""
+    def signed_in(self) -> Account | None:
+        session = self._session
+        return self.store.account(session.account_id) if session and session.stage == "in" else None
+
+    def enter(self, stage: str, account_id: str, *, done: str = "", **notes: object) -> Response:
+        """Goes to a new stage under a new token, so that a token seen earlier gains nothing."""
         self.leave()
+        page, lifetime_s = STAGES[stage]
         self._token, self._session = secrets.token_urlsafe(), Session(account_id, stage, notes)
-        token_hash = _digest("session", self._token)
-        self.store.open_session(token_hash, self._session, SESSION_LIFETIME_S[stage])
+        self.store.open_session(_digest("session", self._token), self._session, lifetime_s)
+        return self.redirect(page, done=done)
 
     def leave(self) -> None:
         self.store.close_session(_digest("session", self._token))
         self._token, self._session = "", None
 
-    def page(self, template: str, error: object = None, **values: object) -> Response:
-        values |= {"error": error, "notice": NOTICES.get(self._notice)}
-        values |= {"csrf": self._csrf, "page_id": secrets.token_urlsafe()}
+    def page(self, template: str, **values: object) -> Response:
+        """A message from the redirect before it is shown once."""
+        if told := self.drafts.read("message"):
+            self.drafts.forget("message")
+        blank = {"error": STALE if self._lacks_cookies else "", "done": "", "fault": "", "kept": {}}
+        values = blank | (told or {}) | values
+        values |= {"csrf": self._csrf, "page_id": secrets.token_urlsafe(), "address": self.address}
         html = TEMPLATES.get_template(f"{template}.html").render(values)
-        return self._with_cookies(HTMLResponse(html, 400 if error else 200))
+        return self._with_cookies(HTMLResponse(html))
 
-    def redirect(self, path: str) -> Response:
-        return self._with_cookies(RedirectResponse(path, 303))
+    def redirect(self, address: str, **message: object) -> Response:
+        """`message` is for the next page: `error` or `done`, and for a form `fault` and `kept`."""
+        if any(message.values()):
+            self.drafts.keep("message", message, MESSAGE_KEPT_S)
+        if self._click:
+            self.drafts.keep(self._click, [address, self._token], DOUBLE_CLICK_S)
+        return self._with_cookies(RedirectResponse(address, 303))
+
+    def refuse(self, error: Denied) -> Response:
+        """Back to the form, which says what was wrong and keeps the other fields."""
+        kept = {k: v for k, v in self.form.items() if k != error.field or k == "name"}
+        return self.redirect(self.address, error=str(error), fault=error.field, kept=kept)
+
+    def _act_once(self) -> None:
+        """A double click sends a form twice, and the browser heeds only the second reply.
+
+        So the second request does nothing. It waits for the first, and goes where that one went.
+        """
+        click = f"click:{self.drafts.name_for((self.address, self.form))}"
+        while not self.drafts.keep(click, None, DOUBLE_CLICK_S, replace=False):
+            if went := self.drafts.read(click):
+                address, self._token = went
+                raise Elsewhere(self.redirect(address))
+            time.sleep(0.05)
+        self._click = click
 
     @property
     def _csrf(self) -> str:
@@ -118,7 +195,3 @@ ThisVisit = Annotated[Visit, Depends()]
 
 def _digest(purpose: str, secret: str) -> str:
     return hashlib.sha256(f"{purpose}:{secret}".encode()).hexdigest()
-
-
-def _go_to(path: str, notice: str) -> HTTPException:
-    return HTTPException(303, headers={"Location": f"{path}?notice={notice}" if notice else path})

@@ -1,11 +1,13 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.keyboard import Keyboard
 from tests.browser.recorder_page import load_recorder
+from tests.support.node import npm, run
 
 QUIET = [
     "--disable-background-networking",
@@ -32,6 +34,19 @@ def browser():
     path = chromium_path(preferred="chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def bundles(tmp_path_factory):
+    """The folder of each script in `libraries`, bundled with what it imports."""
+    if not shutil.which("npm"):
+        pytest.skip("put node and npm on PATH")
+    source = Path(__file__).with_name("libraries")
+    folder = shutil.copytree(source, tmp_path_factory.mktemp("libraries") / "project")
+    npm(folder, "ci", "--ignore-scripts")
+    scripts = [path.name for path in source.glob("*.js")]
+    run(folder, "esbuild", *scripts, "--bundle", "--minify", "--outdir=bundles")
+    return folder / "bundles"
 
 
 @pytest.fixture

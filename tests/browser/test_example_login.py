@@ -5,9 +5,10 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from examples.login import factors
 from tests.browser.logins import hands_for, submit, type_login
 from tests.examples.running import running_example
-from tests.examples.visitor import sign_up
+from tests.examples.visitor import PASSWORD, sign_up
 
 CMU_PASSWORD = ".tie5Roanl"
 NAME = "lovelace"
@@ -31,8 +32,9 @@ def cmu_typings(data, subject):
 
 
 @pytest.fixture
-def ada(page, example):
+def ada(page, example, monkeypatch):
     """Has signed up elsewhere, and is on the sign-in page."""
+    monkeypatch.setattr(factors, "MIN_PASSWORD_LENGTH", len(CMU_PASSWORD))
     page.goto(f"{example.url}/login")
     return sign_up(example, NAME, password=CMU_PASSWORD)
 
@@ -81,7 +83,8 @@ def test_a_suggested_password_that_a_manager_fills_in_gets_in_with_a_code(page, 
 
     page.fill("#name", NAME)
     page.fill("#password", password)
-    assert submit(page, "Sign in") == "One more step"
+    assert submit(page, "Sign in") == "Type a sentence"
+    assert submit(page, "Use a code instead") == "One more step"
     give_code(page, example.next_code(secret))
     sent = [request.content.decode() for request, _ in example.line.exchanges]
     assert any("autofilled" in body for body in sent)
@@ -118,7 +121,7 @@ def test_a_password_retyped_without_looking_stays_hidden(page, example):
 
 def test_a_double_click_acts_once_wherever_its_second_half_lands(page, example):
     page.goto(f"{example.url}/signup")
-    page.fill("#password", CMU_PASSWORD)
+    page.fill("#password", PASSWORD)
     page.fill("#name", NAME)
     page.get_by_role("button", name="Continue").dblclick(delay=5)
     page.fill("#code", example.next_code(page.inner_text("#secret")))

@@ -1,8 +1,6 @@
 """`recordLogin` beside the libraries that real login forms are made with, as npm has them."""
 
 import json
-import shutil
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
@@ -18,22 +16,8 @@ from tests.browser.test_recorder_login import (
     sent,
     type_in,
 )
-from tests.support.node import npm, run
 
 NUMBER = "5551123455"
-
-
-@pytest.fixture(scope="module")
-def bundles(tmp_path_factory):
-    """The folder of each script in `libraries`, bundled with what it imports."""
-    if not shutil.which("npm"):
-        pytest.skip("put node and npm on PATH")
-    source = Path(__file__).with_name("libraries")
-    folder = shutil.copytree(source, tmp_path_factory.mktemp("libraries") / "project")
-    npm(folder, "ci", "--ignore-scripts")
-    scripts = [path.name for path in source.glob("*.js")]
-    run(folder, "esbuild", *scripts, "--bundle", "--minify", "--outdir=bundles")
-    return folder / "bundles"
 
 
 @pytest.fixture(scope="module")

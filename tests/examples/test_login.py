@@ -28,11 +28,11 @@ class TestSigningUp:
 
     @pytest.mark.parametrize(
         ("name", "password", "error"),
-        [(" ADA", PASSWORD, "taken"), ("", PASSWORD, "A name"), ("bo", "short", "A password")],
+        [(" ADA", PASSWORD, "taken"), ("", PASSWORD, "A name"), ("bo", "x" * 14, "15 to")],
     )
     def test_a_bad_form_says_why(self, ada, name, password, error):
         ada.post("/signup", name=name, password=password)
-        assert ada.page.status_code == 400 and error in ada.page.text
+        assert error in ada.said()
 
     def test_the_suggestion_is_a_sentence_of_the_strength_shown(self, example, embedded_server):
         visitor = Visitor(example.url)
@@ -72,6 +72,7 @@ class TestSigningIn:
         assert "Browsers remembered:</strong> 1" in ada.page.text
         ada.post("/devices")
         assert "Browsers remembered:</strong> 0" in ada.page.text
+        assert "browsers are forgotten" in ada.said("status")
         assert ada.log_in(typist) == "/code"
 
     def test_a_password_alone_never_enrols_or_signs_in(self, example, ada):
@@ -110,10 +111,22 @@ class TestSigningIn:
             ada.post("/code", code="12345")
         assert [reply["genuine"] for reply in example.line.replies("outcome")] == [False]
         ada.log_in()
-        ada.post("/code", code=ada.code())
-        assert "Too many" in ada.page.text and ada.open("/") == "/login"
-        ada.log_in()
+        assert ada.post("/code", code=ada.code()) == "/code" and "Too many" in ada.said()
+        assert len(example.line.replies("outcome")) == 1
         assert ada.post("/code", code=ada.code()) == "/"
+
+    def test_the_true_wait_is_told_at_once_and_no_code_is_asked_meanwhile(self, example, ada):
+        ada.log_in()
+        for _ in range(4):
+            ada.submit("/code", code="12345")
+        for minutes in [1, 2, 4, 8, 16, 32, 60, 60]:
+            assert ada.submit("/code", code="12345") == "/login"
+            assert f"again in {minutes} minute" in ada.said()
+            example.now_s += 60 * minutes - 1
+            assert ada.log_in() == "/code" and "in 1 minute." in ada.said()
+            assert 'name="code"' not in ada.page.text
+            example.now_s += 1
+            assert ada.open("/code") == "/code" and not ada.said()
 
     def test_five_wrong_passwords_stop_even_the_right_one(self, ada):
         for _ in range(5):
@@ -123,8 +136,7 @@ class TestSigningIn:
     def test_parallel_guesses_cannot_outrun_the_limit(self, tmp_path):
         store = Store(tmp_path / "accounts.db", clock=lambda: 0)
         with ThreadPoolExecutor(8) as pool:
-            left = list(pool.map(store.charge_attempt, ["ada"] * 24))
-        assert sorted(each for each in left if each is not None) == [0, 1, 2, 3, 4]
+            assert sum(pool.map(store.charge_attempt, ["ada"] * 24)) == 5
 
     def test_a_code_is_the_way_in_while_watchword_is_down(self, example, ada, typist):
         example.line.cut = True
@@ -145,17 +157,21 @@ class TestConsent:
 
     def test_withdrawing_it_erases_the_typing(self, example, ada, typist):
         ada.post("/consent", consent="no")
+        assert "is erased" in ada.said("status")
         assert samples_held(example, ada) == 0
         assert ada.log_in(typist) == "/code"
 
 
 class TestAccount:
+    def test_its_page_shows_the_id_by_which_watchword_knows_it(self, example, ada, typist):
+        assert example.watchword.profiles(ada.shown("user-id"))
+
     @pytest.mark.parametrize("path", ["/password", "/delete"])
     def test_a_change_needs_both_factors(self, ada, path):
         ada.post(path, password=PASSWORD, new_password="another password", code="12345")
-        assert ada.page.status_code == 400
+        assert "code is wrong" in ada.said()
         ada.post(path, password="wrong", new_password="another password", code=ada.code())
-        assert ada.page.status_code == 400
+        assert ada.said() == "That is not your current password."
         assert ada.log_in() == "/code"
 
     @pytest.mark.parametrize("outage", [False, True])

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from examples.login import site
+from examples.login import account, signin, signup, site
 from tests.examples.visitor import PASSWORD, Typist, Visitor, hidden_fields, samples_held, sign_up
 from tests.support.processes import wait_for
 
@@ -20,11 +20,6 @@ def input_tag(visitor, pattern):
 
 def focused(visitor):
     return re.search(r'name="(\w+)"', input_tag(visitor, "autofocus"))[1]
-
-
-def alert(visitor):
-    found = re.search(r'role="alert">([^<]+)', visitor.page.text)
-    return found[1] if found else ""
 
 
 @pytest.fixture(params=["together", "before the first reply", "after the first reply"])
@@ -54,7 +49,7 @@ class TestADoubleClick:
         ada.open("/signup")
         assert double_click(ada, "/signup", name="ada", password=PASSWORD) == "/setup"
         assert double_click(ada, "/setup", code=example.next_code(ada.shown("secret"))) == "/"
-        assert "Hello, ada" in ada.page.text and not alert(ada)
+        assert "Hello, ada" in ada.page.text and not ada.said()
 
     def test_is_one_attempt_at_signing_in(self, example, ada, typist, double_click):
         ada.post("/logout")
@@ -65,26 +60,26 @@ class TestADoubleClick:
         ada.log_in(Typist(seed=1))
         for _ in range(4):
             assert double_click(ada, "/code", code="12345") == "/code"
-        assert double_click(ada, "/code", code=ada.code()) == "/" and not alert(ada)
+        assert double_click(ada, "/code", code=ada.code()) == "/" and not ada.said()
         assert len(example.line.replies("outcome")) == 1
 
     def test_changes_the_password_and_says_so(self, ada, double_click):
         ada.open("/password")
         form = {"password": PASSWORD, "new_password": NEW_PASSWORD, "code": ada.code()}
         assert double_click(ada, "/password", **form) == "/"
-        assert "Your password is changed" in ada.page.text and not alert(ada)
+        assert "Your password is changed" in ada.page.text and not ada.said()
 
     def test_deletes_the_account_and_says_so(self, ada, double_click):
         ada.open("/delete")
         assert double_click(ada, "/delete", password=PASSWORD, code=ada.code()) == "/deleted"
-        assert "is erased" in ada.page.text and not alert(ada)
+        assert "is erased" in ada.page.text and not ada.said()
 
     def test_acts_once_on_the_home_page(self, example, ada, double_click):
         double_click(ada, "/devices")
         for consent, state in [("no", "off"), ("yes", "on"), ("no", "off")]:
             double_click(ada, "/consent", consent=consent)
             assert f"recognition is {state}" in ada.page.text
-        assert double_click(ada, "/logout") == "/login" and not alert(ada)
+        assert double_click(ada, "/logout") == "/login" and not ada.said()
         assert [sent.method for sent, _ in example.line.exchanges].count("DELETE") == 3
 
 
@@ -101,14 +96,14 @@ class TestAfterAnError:
         ada.open("/login")
         assert focused(ada) == "name"
         for path in ["/login", "/signup", "/password", "/delete"]:
-            ada.post(path, name="bo", password="short", new_password=NEW_PASSWORD)
-            assert alert(ada) and focused(ada) == "password", path
+            ada.post(path, name="bo", password="short", new_password=NEW_PASSWORD, code="12345")
+            assert ada.said() and focused(ada) == "password", path
 
     def test_so_it_does_when_the_codes_run_out(self, ada):
         ada.log_in()
         for _ in range(5):
             ada.submit("/code", code="12345")
-        assert "Too many" in alert(ada) and focused(ada) == "password"
+        assert "Too many" in ada.said() and focused(ada) == "password"
 
     @pytest.mark.parametrize("consent", ["yes", ""])
     def test_signing_up_keeps_the_suggestion_and_the_consent(self, example, ada, consent):
@@ -116,7 +111,7 @@ class TestAfterAnError:
         bo.open("/signup")
         suggestion = bo.shown("suggestion")
         bo.submit("/signup", name="ada", password=suggestion, consent=consent)
-        assert "taken" in alert(bo) and focused(bo) == "name"
+        assert "taken" in bo.said() and focused(bo) == "name"
         assert bo.shown("suggestion") == suggestion
         assert 'value=""' not in input_tag(bo, "new-password")
         assert ("checked" in input_tag(bo, 'name="consent"')) == bool(consent)
@@ -127,13 +122,26 @@ class TestAfterAnError:
         example.line.cut = True
         for password in ["not her password", PASSWORD]:
             ada.submit("/password", password=password, new_password=suggestion, code="12345")
-            assert alert(ada) and ada.shown("suggestion") == suggestion
+            assert ada.said() and ada.shown("suggestion") == suggestion
 
-    def test_a_password_of_the_users_own_is_never_sent_back(self, ada):
-        for path in ["/signup", "/password"]:
-            ada.open(path)
-            ada.submit(path, name="ada", password=NEW_PASSWORD, new_password=NEW_PASSWORD)
-            assert alert(ada) and NEW_PASSWORD not in ada.page.text
+    @pytest.mark.parametrize("fault", ["password", "new_password", "code"])
+    def test_only_the_field_at_fault_is_emptied(self, example, ada, fault):
+        form = {"password": PASSWORD, "new_password": NEW_PASSWORD, "code": ada.code()}
+        ada.post("/password", **form | {fault: "wrong"})
+        assert {field: ada.value(field) for field in form} == form | {fault: ""}
+        assert focused(ada) == fault and "aria-invalid" in input_tag(ada, f'name="{fault}"')
+        assert ada.submit("/password", **form) == "/"
+
+    def test_kept_passwords_are_sealed_and_shown_once(self, example, ada):
+        ada.open("/password")
+        form = {"password": PASSWORD, "new_password": NEW_PASSWORD, "code": "12345"}
+        ada.http.post("/password", data=hidden_fields(ada.page) | form, follow_redirects=False)
+        stored = example.database.read_bytes().decode("latin-1")
+        for secret in [PASSWORD, NEW_PASSWORD, ada.shown("suggestion"), *ada.http.cookies.values()]:
+            assert secret not in stored
+        for shown in [NEW_PASSWORD, ""]:
+            ada.open("/password")
+            assert ada.value("new_password") == shown and bool(ada.said()) == bool(shown)
 
     def test_a_name_taken_during_setup_costs_only_the_name(self, example):
         bo = Visitor(example.url)
@@ -141,12 +149,55 @@ class TestAfterAnError:
         secret = bo.shown("secret")
         sign_up(example)
         bo.submit("/setup", code=example.next_code(secret))
-        assert "taken" in alert(bo) and focused(bo) == "name"
+        assert "taken" in bo.said() and focused(bo) == "name"
         bo.submit("/setup", name="bo", code="12345")
         assert 'value="bo"' in input_tag(bo, 'name="name"') and focused(bo) == "code"
         assert bo.submit("/setup", name="bo", code=example.next_code(secret)) == "/"
         assert "recognition is on" in bo.page.text
         assert bo.post("/login", name="bo", password=NEW_PASSWORD) == "/code"
+
+
+def test_every_post_ends_in_a_redirect(example, ada):
+    routes = [route for part in [signup, signin, account] for route in part.router.routes]
+    for path in [route.path for route in routes if "POST" in route.methods]:
+        for form in [{}, hidden_fields(ada.page)]:
+            assert ada.http.post(path, data=form, follow_redirects=False).status_code == 303
+
+
+class TestASuggestionThatWasSet:
+    @pytest.fixture
+    def taken(self, ada):
+        ada.open("/password")
+        taken = ada.shown("suggestion")
+        ada.submit("/password", password=PASSWORD, new_password=taken, code=ada.code())
+        return taken
+
+    def test_is_not_followed_by_another_once_it_is_forgotten(self, example, ada, taken):
+        example.now_s += 3600
+        for path in ["/password", "/signup"]:
+            ada.open(path)
+            assert 'id="suggestion"' not in ada.page.text and "set a password" in ada.page.text
+
+    def test_is_not_shown_for_the_next_change_nor_after_it(self, ada, taken):
+        again = re.search(r'href="(/password.*?)"', ada.page.text)[1]
+        ada.open(again)
+        assert (second := ada.shown("suggestion")) != taken
+        assert ada.submit(again, password=taken, new_password=second, code=ada.code()) == "/"
+        ada.open("/password")
+        assert 'id="suggestion"' not in ada.page.text
+
+    @pytest.mark.parametrize("leave", ["signs out", "closes the browser"])
+    def test_is_not_offered_to_the_next_person(self, example, leave):
+        visitor = Visitor(example.url)
+        visitor.open("/signup")
+        taken = visitor.shown("suggestion")
+        visitor.submit("/signup", name="ada", password=taken)
+        if leave == "signs out":
+            visitor.post("/logout")
+        else:
+            del visitor.http.cookies["session"]
+        visitor.open("/signup")
+        assert visitor.shown("suggestion") != taken and taken not in visitor.page.text
 
 
 class TestAnErasureInAnOutage:
@@ -166,12 +217,12 @@ class TestAnErasureInAnOutage:
         example.line.cut = True
         form = {"password": PASSWORD, "new_password": NEW_PASSWORD, "code": ada.code()}
         page = ada.post(path, consent="no", **form)
-        assert "pending" in alert(ada) and "is erased" not in ada.page.text
+        assert "pending" in ada.said() and "is erased" not in ada.page.text
         example.line.cut = False
         wait_for(lambda: not example.site.state.store.next_erasure())
         assert samples_held(example, ada) == samples_left
         assert example.watchword.devices(ada.id) == []
-        assert ada.open(page) == page and not alert(ada)
+        assert ada.open(page) == page and not ada.said()
 
     def test_holds_back_only_its_own_account(self, example, ada, typist):
         store = example.site.state.store
@@ -199,27 +250,27 @@ class TestAnExpiredStep:
             ada.log_in()
         assert ada.open(path) == path
         example.now_s += 9 * 3600
-        assert getattr(ada, method)(path) == start and says in alert(ada)
+        assert getattr(ada, method)(path) == start and says in ada.said()
         name = "bo" if start == "/signup" else "ada"
         assert ada.submit(start, name=name, password=PASSWORD) in ("/setup", "/code")
 
     @pytest.mark.parametrize("path", ["/consent", "/devices", "/logout"])
     def test_says_so_for_the_home_pages_buttons(self, example, ada, path):
         example.now_s += 9 * 3600
-        assert ada.submit(path) == "/login" and "session had ended" in alert(ada)
+        assert ada.submit(path) == "/login" and "session had ended" in ada.said()
 
     def test_is_not_claimed_on_a_first_visit(self, example):
         visitor = Visitor(example.url)
-        assert visitor.open("/") == "/login" and not alert(visitor)
+        assert visitor.open("/") == "/login" and not visitor.said()
 
     @pytest.mark.parametrize("path", ["/setup", "/code"])
     def test_is_not_claimed_for_a_finished_one(self, ada, path):
-        assert ada.open(path) == "/" and not alert(ada)
+        assert ada.open(path) == "/" and not ada.said()
 
     @pytest.mark.parametrize(("path", "next_path"), [("/login", "/code"), ("/signup", "/setup")])
     def test_a_form_whose_cookies_are_gone_comes_back_new(self, ada, path, next_path):
         form = {"name": "ada" if path == "/login" else "bo", "password": PASSWORD}
         ada.open(path)
         ada.http.cookies.clear()
-        assert ada.submit(path, **form) == path and "out of date" in alert(ada)
+        assert ada.submit(path, **form) == path and "out of date" in ada.said()
         assert ada.submit(path, **form) == next_path

@@ -9,7 +9,7 @@ import httpx
 from tests.support.hands import Hand
 from tests.support.processes import NO_CERTIFICATES
 
-PASSWORD = "twelve chars"
+PASSWORD = "fifteen letters"
 
 
 class Typist:
@@ -47,6 +47,14 @@ class Visitor:
 
     def shown(self, element_id):
         return html.unescape(re.search(rf'id="{element_id}">([^<]+)', self.page.text)[1])
+
+    def value(self, field):
+        """What a field of the page holds."""
+        return html.unescape(re.search(rf'name="{field}" value="(.*?)"', self.page.text)[1])
+
+    def said(self, role="alert"):
+        found = re.search(rf'role="{role}">([^<]+)', self.page.text)
+        return " ".join(found[1].split()) if found else ""
 
     def log_in(self, typist=None, password=PASSWORD):
         samples = typist.fields() if typist else {}

@@ -4,3 +4,6 @@ addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   if (event.detail > 1 && target.closest("button, a")) event.preventDefault();
 });
+
+// Safari may bring a page back from memory, whatever its headers say.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
