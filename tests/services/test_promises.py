@@ -8,16 +8,7 @@ import itertools
 import math
 import time
 from dataclasses import dataclass, field
-
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
+from random import Random
 
 from app.errors import Conflict, NotFound
 from app.services.retries import Retry
@@ -26,11 +17,11 @@ from tests.support.hands import Hand
 from tests.support.logins import DAY_S, STRANGER, STRONG
 from tests.support.services import Calls
 
-DEVICES = st.sampled_from(["laptop", "laptop", "phone", "thief", None])
+DEVICES = ["laptop", "laptop", "phone", "thief", None]
 REVOCATIONS = ["erase", "forget_device", "forget_devices", "forget_phrase"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Request:
     kind: str
     began: float
@@ -148,77 +139,82 @@ class TwoServers:
         return None if reply.status_code == 404 else reply.raise_for_status().json()
 
 
-class Life(RuleBasedStateMachine):
-    def __init__(self, service):
-        super().__init__()
-        self.service, self.hand = service, Hand(0, keys=20)
+class Life:
+    """Each step is drawn at random, and half of them stay on the last step's device."""
+
+    def __init__(self, service, seed):
+        self.service, self.random, self.hand = service, Random(seed), Hand(0, keys=20)
         self.waiting, self.log = [], []
+        self.devices = [None] if seed % 8 == 7 else DEVICES
+        self.asks = seed % 2 == 0
+        service.policy(unknown_device="ask" if self.asks else "score")
 
-    @initialize(unknown_device=st.sampled_from(["ask", "score"]), device=DEVICES)
-    def start(self, unknown_device, device):
-        self.service.policy(unknown_device=unknown_device)
-        self.asks = unknown_device == "ask"
-        self.enroll(device, replace=False, waits=False)
-
-    @rule(device=DEVICES, replace=st.booleans(), waits=st.booleans())
-    def enroll(self, device, replace, waits):
-        body = {
-            "samples": self.hand.samples(5),
-            "replace": replace,
-            "context": {"device_id": device},
+    def live(self, steps):
+        weights = {
+            self.enroll: 3,
+            self.log_in: 6,
+            self.be_rejected: 2,
+            self.report: 6,
+            self.take_back: 2,
+            self.retry: 4,
+            self.deliver_late: 3,
+            self.let_time_pass: 0.5,
         }
-        self.make("enroll", waits, device=device, body=body)
+        self.device = self.random.choice(self.devices)
+        self.enroll()
+        for step in self.random.choices(list(weights), list(weights.values()), k=steps):
+            if self.random.random() < 0.5:
+                self.device = self.random.choice(self.devices)
+            step()
 
-    @rule(device=DEVICES, waits=st.booleans())
-    def log_in(self, device, waits, passes=True):
-        body = {"sample": self.hand.sample(), "passes": passes, "context": {"device_id": device}}
-        self.make("verify", waits, device=device, body=body)
+    def enroll(self):
+        body = {"samples": self.hand.samples(5), "replace": self.random.random() < 0.2}
+        self.make("enroll", device=self.device, body=body | {"context": {"device_id": self.device}})
 
-    @rule(device=DEVICES, times=st.sampled_from([1, 5]))
-    def be_rejected(self, device, times):
-        for _ in range(times):
-            self.log_in(device, waits=False, passes=False)
+    def log_in(self, passes=True):
+        body = {"sample": self.hand.sample(), "passes": passes}
+        self.make("verify", device=self.device, body=body | {"context": {"device_id": self.device}})
 
-    @precondition(lambda self: self.done("verify"))
-    @rule(back=st.integers(1, 8), genuine=st.booleans(), waits=st.booleans())
-    def report(self, back, genuine, waits):
-        login = self.done("verify")[-back:][0]
-        if all(each.about is not login for each in self.log + self.waiting):
-            self.make("outcome", waits, device=login.device, body={"genuine": genuine}, about=login)
+    def be_rejected(self):
+        for _ in range(self.random.choice([1, 6])):
+            self.log_in(passes=False)
 
-    @rule(device=DEVICES, genuine=st.booleans())
-    def give_the_factor(self, device, genuine):
-        self.log_in(device, waits=False)
-        self.report(1, genuine, waits=False)
+    def report(self):
+        reported = [each.about for each in self.log + self.waiting]
+        if logins := [each for each in self.done("verify")[-12:] if each not in reported]:
+            login, body = self.random.choice(logins), {"genuine": self.random.random() < 0.7}
+            self.make("outcome", device=login.device, body=body, about=login)
 
-    @rule(kind=st.sampled_from([*REVOCATIONS, "unlock"]), device=DEVICES.filter(bool))
-    def take_back(self, kind, device):
-        self.make(kind, waits=False, device=device if kind == "forget_device" else None)
+    def take_back(self):
+        kind = self.random.choice([*REVOCATIONS, "unlock"])
+        if kind != "forget_device" or self.device:
+            self.make(kind, device=self.device if kind == "forget_device" else None)
 
-    @precondition(lambda self: self.service.can_wait)
-    @rule(seconds=st.sampled_from([200, 4000, 31 * DAY_S]))
-    def let_time_pass(self, seconds):
-        self.service.time += seconds
+    def let_time_pass(self):
+        if self.service.can_wait:
+            self.service.time += self.random.choice([200, 4000, 31 * DAY_S])
 
-    @precondition(lambda self: self.waiting)
-    @rule(which=st.integers(0, 3))
-    def deliver_late(self, which):
-        self.deliver(self.waiting.pop(which % len(self.waiting)))
+    def deliver_late(self):
+        if self.waiting:
+            self.deliver(self.waiting.pop(self.random.randrange(len(self.waiting))))
 
-    @rule(back=st.integers(1, 8))
-    def retry(self, back):
-        first = self.done("enroll", "verify", "outcome")[-back:][0]
-        before, again = self.service.user(), self.service.send(first)
+    def retry(self):
+        if not (earlier := self.done("enroll", "verify", "outcome")[-8:]):
+            return
+        first, before = self.random.choice(earlier), self.service.user()
+        again = self.service.send(first)
         assert again in (first.reply, 409)
         assert self.service.user() == before
         if self.revoked(first.about or first):
             assert again == 409
         if again != 409 and again.get("decision") == "accept":
-            self.check_no_lock_or_failure(first.device, first.began)
+            assert not self.must_be_due(first.device)
+            assert not self.must_be_locked(first.device, first.began)
 
-    def make(self, kind, waits, **fields):
+    def make(self, kind, **fields):
         request = Request(kind, self.service.now(), **fields)
-        if waits and self.service.can_wait:
+        may_wait = self.service.can_wait and kind in ("enroll", "verify", "outcome")
+        if may_wait and self.random.random() < 0.2:
             self.waiting.append(request)
         else:
             self.deliver(request)
@@ -262,8 +258,13 @@ class Life(RuleBasedStateMachine):
         user = self.service.user()
         if not self.since_erasure("enroll", "verify"):
             assert user is None
-        known = {each["device_id"] for each in (user or {}).get("devices", [])}
-        assert known == {each.device for each in self.log if self.confirmations(each.device)}
+            return
+        runs = {each["device_id"]: each for each in user["devices"]}
+        assert set(runs) == {device for device in DEVICES if self.confirmations(device)}
+        for device in DEVICES:
+            run = runs.get(device, user["other_devices"])
+            assert run["factor_due"] or not self.must_be_due(device)
+            assert run["locked_until"] or not self.must_be_locked(device, self.log[-1].delivered)
 
     def check_verdict(self, login, reply, user):
         device, now = login.device, login.began
@@ -273,7 +274,7 @@ class Life(RuleBasedStateMachine):
             assert login.body["passes"]
             unnamed = not any(each.device for each in [*self.log, login])
             assert fresh or (confirmed is None and (unnamed or not self.asks))
-            self.check_no_lock_or_failure(device, now)
+            assert not self.must_be_due(device) and not self.must_be_locked(device, now)
         mine = [each for each in self.since_erasure("verify", "outcome") if each.device == device]
         blameless = all(each.body.get("passes", each.body.get("genuine")) for each in mine)
         ready = any(profile["ready"] for profile in (user or {}).get("profiles", []))
@@ -281,33 +282,38 @@ class Life(RuleBasedStateMachine):
             # Whatever happened on other devices has cost this one nothing.
             assert (reply["decision"], reply["prior"] >= 0.6) == ("accept", True)
 
-    def check_no_lock_or_failure(self, device, now):
-        passed = [each for each in self.done("outcome") if each.body["genuine"]]
-        for each in self.since_erasure("verify", "outcome"):
-            if each.device != device:
-                continue
-            later = [factor for factor in passed if factor.about.began >= each.began]
-            if each.body.get("genuine") is False:
-                assert any(factor.device == device for factor in later)
-            if each.reply.get("decision") == "reject" and (each.reply["locked_until"] or 0) > now:
-                # The run that unknown devices share may lose its lock to another one's factor.
-                shared = not (each.reply["device_known"] and self.confirmations(device))
-                unlocked = any(unlock.began > each.began for unlock in self.done("unlock"))
-                assert unlocked or any(shared or factor.device == device for factor in later)
+    def factors_passed_since(self, event):
+        return [it for it in self.done("outcome") if (it.vouches_from or 0) >= event.began]
 
+    def must_be_due(self, device):
+        return any(
+            all(factor.device != device for factor in self.factors_passed_since(each))
+            for each in self.since_erasure("outcome")
+            if each.device == device and not each.body["genuine"]
+        )
 
-def live(service, lives, steps):
-    limits = settings(
-        max_examples=lives, stateful_step_count=steps, suppress_health_check=list(HealthCheck)
-    )
-    run_state_machine_as_test(lambda: Life(service()), settings=limits)
+    def must_be_locked(self, device, now):
+        def lifted(lock):
+            # The run that unknown devices share may lose its lock to another one's factor.
+            shared = not (lock.reply["device_known"] and self.confirmations(device))
+            return any(unlock.began > lock.began for unlock in self.done("unlock")) or any(
+                shared or factor.device == device for factor in self.factors_passed_since(lock)
+            )
+
+        return any(
+            (each.reply["locked_until"] or 0) > now and not lifted(each)
+            for each in self.since_erasure("verify")
+            if each.device == device and each.reply["decision"] == "reject"
+        )
 
 
 def test_no_order_of_events_breaks_a_promise(embedded_site):
-    live(lambda: Direct(embedded_site), lives=30, steps=40)
+    for seed in range(24):
+        Life(Direct(embedded_site), seed).live(steps=60)
 
 
 def test_nor_through_two_servers(postgres_site):
     first, second = postgres_site.serve(), postgres_site.serve()
     with first.client() as one, second.client() as other:
-        live(lambda: TwoServers([one, other], first.new_key()), lives=5, steps=30)
+        for seed in range(3):
+            Life(TwoServers([one, other], first.new_key()), seed).live(steps=50)
