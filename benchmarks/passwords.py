@@ -14,7 +14,7 @@ from functools import partial
 from passlib.pwd import genphrase
 from xkcdpass.xkcd_password import generate_xkcdpassword
 
-from app.passwords import PRESETS, Library, Pipeline
+from app.passwords import PRESETS, Generator, Library, Pipeline, Recipe
 from app.passwords.sources import MissingCorpus
 from app.settings import Settings
 from app.strength.measuring import measure
@@ -22,6 +22,15 @@ from app.strength.measuring import measure
 COUNT = 10_000
 ROUNDS = 15
 SCORED = 2_000
+DESIGNS = {
+    **{f"sentence, {n} bits": Recipe(style="sentence", min_bits=n) for n in (40, 50, 60, 70, 128)},
+    "words": Recipe(style="words"),
+    "syllables": Recipe(style="syllables"),
+    "characters": Recipe(style="characters"),
+    "de": Recipe(language="de"),
+    "es": Recipe(language="es"),
+    "fr": Recipe(language="fr"),
+}
 
 
 def seconds(run: Callable[[], object]) -> float:
@@ -46,6 +55,17 @@ def installed_presets(library: Library) -> dict[str, Pipeline]:
     return pipelines
 
 
+def designs(library: Library) -> dict[str, Pipeline]:
+    print(f"{'':34}{'design, ms':>12}{'bits':>8}{'characters':>12}")
+    pipelines = {}
+    for name, recipe in DESIGNS.items():
+        design_s = seconds(partial(Generator.build, recipe, library))
+        pipeline = pipelines[f"design: {name}"] = Generator.build(recipe, library).pipeline
+        length = sum(map(len, pipeline.draw(COUNT))) / COUNT
+        print(f"{name:34}{1000 * design_s:12.0f}{pipeline.min_entropy_bits:8.1f}{length:12.1f}")
+    return pipelines
+
+
 def compare_drawing(library: Library, presets: dict[str, Pipeline]) -> None:
     words = list(library.words("eff_long"))
     six_words = Pipeline.parse([{"type": "words", "n": 6}], library)
@@ -59,7 +79,7 @@ def compare_drawing(library: Library, presets: dict[str, Pipeline]) -> None:
             **{name: partial(pipeline.draw, COUNT) for name, pipeline in presets.items()},
         }
     )
-    print(f"{'':34}{'passwords/s':>12}{'x the loop':>12}")
+    print(f"\n{'':34}{'passwords/s':>12}{'x the loop':>12}")
     for name, rate in measured.items():
         print(f"{name:34}{rate:12,.0f}{rate / measured[loop]:12.1f}")
 
@@ -77,7 +97,7 @@ def main() -> None:
     settings = Settings()
     library = Library(settings.cache_dir, corpora_dir=settings.corpora_dir)
     presets = installed_presets(library)
-    compare_drawing(library, presets)
+    compare_drawing(library, presets | designs(library))
     time_analysis(presets)
 
 

@@ -1,6 +1,7 @@
 """Designs a pipeline for every real site: python -m benchmarks.sites DATA_FOLDER [--each].
 
-Also compares the speed of drawing under strict rules with that of the same pipeline under none.
+Also counts the sites that a sentence fits, and compares the speed of drawing under strict rules
+with that of the same pipeline under none.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import statistics
 import time
 from pathlib import Path
 
+from app.errors import Invalid
 from app.passwords import Generator, Recipe
 from tests.support.site_rules import complies, read_sites
 
@@ -58,6 +60,23 @@ def design_sites(data: Path, show_each: bool) -> None:
     )
 
 
+def design_sentences(data: Path) -> None:
+    sites, times_ms, fitting, compliant = read_sites(data), [], [], 0
+    for name, site in sites.items():
+        started_s = time.process_time()
+        try:
+            generator = Generator.build(Recipe(rules=site["rule"], style="sentence", min_bits=50))
+        except Invalid:
+            continue
+        finally:
+            times_ms.append(1000 * (time.process_time() - started_s))
+        fitting.append(name)
+        compliant += all(complies(each, site) for each in generator.draw(DRAWS_CHECKED))
+    limits = [site["maxlength"] or 1024 for name, site in sites.items() if name not in fitting]
+    print(f"a sentence of 50 bits fits {len(fitting)} sites, {compliant} compliant")
+    print(f"the others allow at most {max(limits)} characters; slowest {max(times_ms):.0f} ms")
+
+
 def best_time_s(generator: Generator) -> float:
     times_s = []
     for _ in range(15):
@@ -82,4 +101,5 @@ if __name__ == "__main__":
     parser.add_argument("--each", action="store_true", help="print a line for each site")
     arguments = parser.parse_args()
     design_sites(arguments.data, arguments.each)
+    design_sentences(arguments.data)
     compare_speeds()

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from random import Random, SystemRandom
 
+import numpy as np
+
 from app.errors import Invalid
+from app.passwords.rows import to_strings
 from app.passwords.sources import Library
 
 SHORTEST, LONGEST = 30, 256
@@ -68,4 +71,4 @@ def _run_of_words(language: str, random: Random) -> Iterator[str]:
 @cache
 def _short_words(wordlist: str, longest: int) -> list[str]:
     words = Library().words(wordlist)
-    return [word for word in map(words.__getitem__, range(len(words))) if len(word) <= longest]
+    return to_strings(words.rows(np.flatnonzero(words.lengths <= longest)))

@@ -11,7 +11,8 @@ _HYPHEN = {"type": "constant", "value": "-"}
 
 # No vowel, no digit that can stand for one, and at most one of each pair that looks alike.
 _TWO_LETTERS = {"type": "random_string", "n": 2, "chars": "CDFHJKMNPRTVWX"}
-_CODE_GROUP = [_TWO_LETTERS, {"type": "random_string", "n": 1, "chars": "26789"}, _TWO_LETTERS]
+_DIGIT = {"type": "random_string", "n": 1, "chars": "26789"}
+_CODE_GROUP: list[dict[str, Any]] = [_TWO_LETTERS, _DIGIT, _TWO_LETTERS]
 
 
 def _sentence(*words: tuple[str, int]) -> list[dict[str, Any]]:
@@ -22,7 +23,7 @@ def _sentence(*words: tuple[str, int]) -> list[dict[str, Any]]:
 
 PRESETS: dict[str, list[dict[str, Any]]] = {
     "default": [
-        {"type": "words", "list": "eff_long", "n": 5, "separator": "-"},
+        {"type": "words", "list": "eff_clean", "n": 5, "separator": "-"},
         {"type": "case", "style": "capitalize"},
         _HYPHEN,
         {"type": "integers", "n": 2},

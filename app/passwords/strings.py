@@ -4,12 +4,22 @@ import hashlib
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from app.passwords.rows import Indexes, Rows, batch_size, characters, look_up, narrow, translate
+from app.passwords.rows import (
+    Indexes,
+    Rows,
+    batch_size,
+    characters,
+    look_up,
+    narrow,
+    to_strings,
+    translate,
+)
 
 MATRIX_CELLS = 1 << 23
 """Up to this size a table is also kept as a padded matrix, from which rows are quickest to take."""
@@ -64,6 +74,13 @@ class Strings:
         np.maximum.at(ends, self.starts, self.starts + self.lengths)
         covered = np.maximum.accumulate(ends)[:-1] > np.arange(len(self.codes), dtype=np.int32)
         return characters(self.codes[covered])
+
+    @cached_property
+    def prefix_free(self) -> "Strings":
+        """Those that no other string starts with: `airport`, but then not `air`."""
+        ordered = sorted(string for _, rows in self.batches() for string in to_strings(rows))
+        kept = [one for one, then in pairwise([*ordered, ""]) if not then.startswith(one)]
+        return Strings.of(kept) if len(kept) < len(self) else self
 
     def rows(self, indexes: Indexes) -> Rows:
         """The chosen strings, padded with zeros."""

@@ -1,5 +1,6 @@
 import math
 import re
+import time
 import uuid
 
 import pytest
@@ -84,13 +85,45 @@ def test_the_tree_has_a_root_and_a_line_for_each_step(api):
     assert ["integers" in line for line in tree.splitlines()] == [False, True, True, True]
 
 
+def test_a_unique_batch_gives_its_own_strength_and_is_held_to_min_bits(api):
+    request = {"pipeline": [{"type": "integers", "n": 2}], "count": 99, "unique": True}
+    assert ok(api.post("/v1/passwords", json=request))["min_entropy_bits"] == pytest.approx(1)
+    for accept in ("application/json", "text/plain"):
+        reply = api.post(
+            "/v1/passwords", json=request | {"min_bits": 6}, headers={"Accept": accept}
+        )
+        assert detail(reply, 422).startswith("min_bits: among 99 unique")
+    ok(api.put("/v1/recipes/two", json={"pipeline": request.pop("pipeline")}))
+    assert len(ok(api.post("/v1/passwords", json=request | {"preset": "two"}))["passwords"]) == 99
+
+
+def test_a_stored_design_keeps_its_style_and_language(api):
+    ok(api.put("/v1/recipes/pupils", json={"style": "sentence", "min_bits": 45}))
+    ok(api.put("/v1/recipes/kunden", json={"language": "de"}))
+    for name, wordlist in [("pupils", "verb_plural"), ("kunden", "friendly_de")]:
+        for more in ({}, {"exclude": "e"}):
+            assert wordlist in str(ok(api.post("/v1/passwords", json={"preset": name, **more})))
+
+
+def measured_presets(api):
+    deadline = time.monotonic() + 120
+    while True:
+        presets = ok(api.get("/v1/presets"))["presets"]
+        if not any(each["available"] and each["detail"] for each in presets):
+            return {each["name"]: each for each in presets}
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
 def test_every_preset_makes_passwords_from_the_real_corpora(api, corpora):
-    presets = {preset["name"]: preset for preset in ok(api.get("/v1/presets"))["presets"]}
+    presets = measured_presets(api)
     assert presets.keys() >= {"default", "movie_phrase", "xkcd", "uuid4", "shakespeare", "alice"}
     assert presets["xkcd"]["min_entropy_bits"] == pytest.approx(4 * math.log2(850), abs=0.01)
     for name, preset in presets.items():
         assert preset["for_accounts"] == (preset["min_entropy_bits"] >= 70)
-        made = ok(api.post("/v1/passwords", json={"preset": name, "count": 20}))["passwords"]
+        reply = ok(api.post("/v1/passwords", json={"preset": name, "count": 20}))
+        assert reply["min_entropy_bits"] == preset["min_entropy_bits"]
+        made = reply["passwords"]
         found = ok(api.post("/v1/probabilities", json={"preset": name, "passwords": made}))
         assert max(found["log2_probabilities"]) <= -preset["min_entropy_bits"] + 1e-9
 
@@ -107,4 +140,4 @@ def test_without_corpora_the_default_works_and_the_others_name_the_command(
             each["name"] for each in ok(api.get("/v1/presets"))["presets"] if each["available"]
         }
     assert "watchword corpora fetch gutenberg" in refusal
-    assert available == {"default", "sentence", "syllables", "pin", "uuid4"}
+    assert available == {"default", "sentence", "school", "syllables", "recovery", "pin", "uuid4"}

@@ -66,5 +66,6 @@ def test_a_request_cannot_weaken_what_a_stored_recipe_means_by_default(api):
 def test_an_apps_own_recipe_keeps_its_name_when_a_preset_takes_it_too(api):
     ok(api.put("/v1/recipes/sentence", json={"pipeline": DIGITS}))
     assert all(map(str.isdigit, ok(passwords(api, preset="sentence"))["passwords"]))
+    assert "sentence" not in [each["name"] for each in ok(api.get("/v1/presets"))["presets"]]
     ok(api.delete("/v1/recipes/sentence"))
     assert ok(passwords(api, preset="sentence"))["min_entropy_bits"] >= 70

@@ -8,7 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli import commands
-from app.errors import Invalid
+from app.errors import Invalid, TooLarge
+from app.services.passwords import Passwords
 
 STEPS = [{"type": "constant", "value": "=é,"}, {"type": "random_string", "chars": "ab", "n": 1}]
 TEXT = json.dumps(STEPS, ensure_ascii=False, indent=2)
@@ -39,7 +40,7 @@ def test_passwords_go_to_stdout_and_warnings_to_stderr(generate):
         TEXT.encode(),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.encode("utf-16"),
-        json.dumps({"pipeline": STEPS, "min_bits": 1}).encode(),
+        json.dumps({"pipeline": STEPS, "exclude": "c"}).encode(),
     ],
 )
 def test_a_file_as_people_save_it_gives_its_passwords_unaltered(generate, file):
@@ -73,6 +74,47 @@ def test_a_design_uses_the_word_list_less_what_is_forbidden(generate, tmp_path):
     used = set(re.findall("birds|wren|heron|swift|owl", result.stdout.lower()))
     assert used == {"heron", "swift"}
     assert "--wordlist: left out line 1: a title" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "pattern"),
+    [
+        ("--style sentence --min-bits 40", r"[A-Z][a-z]+-[a-z]+-[a-z]+-\d+-[a-z]+"),
+        ("--language es --words 3", r"[a-z]+-[a-z]+-[a-z]+"),
+        ("--list syllable --words 2", r"[a-z]{3}-[a-z]{3}"),
+        ("--preset recovery", r"\w{5}-\w{5}-\w{5}-\w{5}"),
+    ],
+)
+def test_the_common_requests_need_no_file(generate, arguments, pattern):
+    assert re.fullmatch(f"({pattern}\n){{5}}", generate("--count", "5", *arguments.split()).stdout)
+
+
+def test_json_is_the_reply_of_the_api(generate):
+    result = generate("--json", "--count", "2", "--unique", file=TEXT.encode())
+    reply = json.loads(result.stdout)
+    assert reply.keys() == Passwords.model_fields.keys()
+    assert sorted(reply["passwords"]) == ["=é,a", "=é,b"]
+    assert (reply["min_entropy_bits"], reply["pipeline"]) == (0, STEPS)
+    assert reply["warnings"][0].startswith("weak")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--style poem", "^style: .*'sentence'"),
+        ("--language it", "^language: .*'de'"),
+        ("--words 0", "^words: "),
+        ("--words 4 --preset default", "`words` is for a design"),
+        ("--list klingon", "^list: unknown word list"),
+        ("--list friendly --wordlist -", "either --list or --wordlist"),
+        ("--json --csv -", "leave out --json"),
+        ("--column password", "give it with --csv"),
+        ("--min-bits 5000 --count 1000000 --json", "^count: only .* fit in memory"),
+    ],
+)
+def test_a_wrong_option_is_refused_with_its_cause(generate, arguments, message):
+    with pytest.raises((Invalid, TooLarge), match=message):
+        generate(*arguments.split())
 
 
 def test_forbid_adds_to_that_of_a_file(generate):

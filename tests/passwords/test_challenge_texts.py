@@ -6,7 +6,6 @@ import pytest
 from app.errors import Invalid
 from app.passwords import Library
 from app.passwords.challenge_texts import challenge_text
-from app.passwords.sources.builtin import SHIPPED
 
 # Among the commonest in running text of each language.
 PAIRS = {
@@ -15,7 +14,7 @@ PAIRS = {
     "es": "de es en el la os ar ue ra re er as on st ad al or ta co se an nt ci ca ro",
     "fr": "es le de en re nt on er te el an se et la ai it me ou em ie ur is ra ti ne",
 }
-LANGUAGES = [each for each in PAIRS if each == "en" or f"friendly_{each}" in SHIPPED]
+LANGUAGES = list(PAIRS)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -1,8 +1,10 @@
 import math
 import random
+import re
 import string
 
 import pytest
+from pydantic import ValidationError
 
 from app.errors import Invalid
 from app.passwords import Generator, Library, Recipe
@@ -113,6 +115,99 @@ def test_a_design_uses_the_list_that_it_is_given(name, rules):
     generator = design(list=name, rules=rules)
     assert generator.pipeline.to_json()[0]["list"] == name
     assert 70 <= generator.min_entropy_bits < 86
+
+
+@pytest.mark.parametrize("limit", [24, 28, 32, 40, 64])
+def test_a_design_draws_only_clean_words(limit):
+    clean = {*Library().words("eff_clean"), *Library().words("eff_short_clean")}
+    generator = design(rules=f"allowed: lower, upper, digit; maxlength: {limit}", min_bits=60)
+    assert has_words(generator)
+    for password in generator.draw(200):
+        assert {each.lower() for each in re.findall("[A-Z][a-z]+", password)[:3]} <= clean
+
+
+@pytest.mark.parametrize("language", ["de", "es", "fr"])
+def test_a_language_proves_70_bits_in_52_characters_of_its_common_words(language):
+    generator = design(language=language)
+    passwords, words = generator.draw(500), set(Library().words(f"friendly_{language}"))
+    assert generator.min_entropy_bits >= 70
+    assert sum(map(len, passwords)) / 500 <= 52
+    assert all(words.issuperset(each.rstrip(string.digits).split("-")) for each in passwords)
+
+
+def test_words_with_nothing_between_them_keep_exact_figures():
+    generator = design(language="es", rules="allowed: lower")
+    [step] = generator.pipeline.to_json()
+    words = [w for w in Library().words("friendly_es") if len(w) <= step.get("max_length", 99)]
+    openings = {word[:size] for word in words for size in range(len(word))}
+    bits = step["n"] * math.log2(len(set(words) - openings))
+    assert 70 <= generator.min_entropy_bits == pytest.approx(bits)
+
+
+def test_a_language_gives_way_to_characters_with_a_warning_and_a_style_never_does():
+    generator = design(language="de", rules="maxlength: 12")
+    assert generator.min_entropy_bits >= 70
+    assert generator.warnings([])[0].startswith("language: too few words fit")
+    for style in ("words", "sentence", "syllables"):
+        with pytest.raises(Invalid, match=f"^style: no design in the style `{style}`"):
+            design(style=style, rules="maxlength: 12")
+
+
+@pytest.mark.parametrize(
+    ("style", "pattern"),
+    [
+        ("words", r"[a-z]+(-[a-z]+){3,}\d?"),
+        ("syllables", r"[a-z]{6}-[a-z]{6}-[a-z]{3}"),
+        ("characters", r"[A-Za-z\d]{9}"),  # 62**9 is the first power above 2**50.
+    ],
+)
+def test_a_style_is_kept_and_no_longer_than_it_needs(style, pattern):
+    generator = design(style=style, min_bits=50)
+    assert 50 <= generator.min_entropy_bits < 56
+    assert all(re.fullmatch(pattern, each) for each in generator.draw(100))
+
+
+@pytest.mark.parametrize("style", ["sentence", "words", "syllables", "characters"])
+def test_every_style_meets_the_rules_of_made_up_sites(style):
+    rng, fitted = random.Random(4), 0
+    for _ in range(8):
+        alphabet = rng.choice([string.ascii_lowercase, string.ascii_letters]) + "0123456789-!"
+        site = random_site(rng, alphabet, 80)
+        try:
+            generator = design(rules=as_text(site), style=style, min_bits=30)
+        except Invalid as error:
+            assert str(error).startswith(("style", "min_bits")), site
+            continue
+        fitted += 1
+        passwords = generator.draw(30)
+        assert all(complies(each, site) for each in passwords), site
+        assert max(generator.log2_probabilities(passwords)) <= -30
+    assert fitted
+
+
+def test_a_number_of_words_takes_the_whole_list_and_meets_the_rules():
+    assert design(words=4, list="eff_long").min_entropy_bits == pytest.approx(4 * math.log2(7776))
+    assert all(each.count("-") == 8 for each in design(words=9, language="fr").draw(20))
+    for password in design(words=3, list="friendly", rules=FOUR_CLASSES).draw(20):
+        assert re.fullmatch(r"[A-Z][a-z]+-[a-z]+-[a-z]+\d", password)
+    with pytest.raises(Invalid, match=r"^words: no design of 2 fits the demands to prove 70 bits"):
+        design(words=2, min_bits=70)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"style": "words", "preset": "default"}, "`style` is for a design"),
+        ({"language": "de", "preset": "default"}, "`language` is for a design"),
+        ({"style": "sentence", "language": "de"}, "English only"),
+        ({"style": "sentence", "list": "friendly"}, "`list` is for the style `words`"),
+        ({"style": "syllables", "words": 3}, "`words` is for the style `words`"),
+        ({"language": "de", "list": "friendly"}, "not both"),
+    ],
+)
+def test_wishes_that_contradict_are_refused_and_never_ignored(fields, message):
+    with pytest.raises(ValidationError, match=message):
+        Recipe(**fields)
 
 
 def with_list(words, **demands):

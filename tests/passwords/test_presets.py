@@ -21,7 +21,8 @@ def library(corpora, shared_cache):
 
 def test_default_suits_any_ordinary_site_and_proves_70_bits():
     pipeline = Pipeline.parse(PRESETS["default"])
-    assert pipeline.min_entropy_bits == pytest.approx(math.log2(7776**5 * 100))
+    words = Library().words("eff_clean")
+    assert pipeline.min_entropy_bits == pytest.approx(math.log2(len(words) ** 5 * 100))
     assert pipeline.min_entropy_bits > 70
     assert pipeline.pattern.extent.shortest >= 20
     for password in pipeline.draw(2000):

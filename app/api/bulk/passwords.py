@@ -40,6 +40,7 @@ async def make_passwords(
             designed_for_a_site={"rules": RULES, "count": 3},
             designed_for_a_strength={"min_bits": 100, "exclude": "0O1lI"},
             a_sentence_to_measure={"style": "sentence", "min_bits": 50, "count": 3},
+            words_of_a_language={"language": "de", "count": 3},
         ),
     ] = PasswordsRequest(),  # noqa: B008
 ) -> Response:

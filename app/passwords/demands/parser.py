@@ -51,10 +51,10 @@ def range_notes(field: str, characters: str) -> list[str]:
     """A warning if a field that lists characters seems to hold a range, as `a-z0-9` does."""
     if not (found := _LIKE_A_RANGE.search(characters)):
         return []
-    first, _, last = written = characters[found.start() - 1 : found.end()]
+    written = characters[found.start() - 1 : found.end()]
     return [
-        f"{field}: {written!r} was read as the characters {first!r}, '-' and {last!r}. There are"
-        " no ranges, so write out each character. If that was meant, put '-' first."
+        f"{field}: {written!r} was read as the characters {written[0]!r}, '-' and {written[2]!r}."
+        " There are no ranges, so write out each character. If that was meant, put '-' first."
     ]
 
 

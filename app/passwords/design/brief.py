@@ -3,6 +3,7 @@
 A design only has to make compliance likely. The demands themselves see to the rest.
 """
 
+import math
 import string
 from collections.abc import Iterable
 from contextlib import suppress
@@ -87,14 +88,17 @@ class Brief:
         return words[accepted([it for it in self.rules.demands if it.refuses_by_parts], words)]
 
     def fit(self, letters: Floats, fixed: int) -> tuple[float, float]:
-        """The share of passwords with an allowed length, and their mean length.
+        """The share of draws with an allowed length, and a mean length to rank the design by.
 
-        `letters` is the chance of each length, before `fixed` more characters are added.
+        `letters` is the chance of each length, before `fixed` more characters are added. Redrawing
+        takes time, so keeping half as many draws counts as one more character.
         """
         shortest = max(self.min_length - fixed, 0)
         allowed = letters[shortest : max(self.max_length - fixed + 1, 0)]
-        share = float(allowed.sum())
-        return share, fixed + shortest + float(allowed @ np.arange(len(allowed))) / (share or 1)
+        if not (share := float(allowed.sum())):
+            return 0.0, math.inf
+        mean = fixed + shortest + float(allowed @ np.arange(len(allowed))) / share
+        return share, round(mean - math.log2(share), 6)
 
 
 def easiest(choices: Characters) -> Characters:

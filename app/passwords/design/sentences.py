@@ -142,8 +142,7 @@ class _Writer:
             if fits and (kept_bits := bits + math.log2(share)) >= brief.goal_bits:
                 words = _word_steps(slots, {slot: left[slot][0] for slot in uses}, separator)
                 steps = [*character_steps(head), *words, *character_steps(tail)]
-                # Redrawing takes time, so keeping half as many draws counts as a character.
-                yield Design(steps, kept_bits, (oddities, round(length - math.log2(share), 6)))
+                yield Design(steps, kept_bits, (oddities, length))
             savings = {
                 slot: (now.mean_length - then.mean_length) / (now.bits - then.bits)
                 for slot, (now, *shorter) in left.items()

@@ -37,6 +37,7 @@ _SAMPLE = 10_000
 class Vocabulary(NamedTuple):
     wordlist: str
     max_length: int | None = None
+    prefix_free: bool = False
     in_pairs: bool = False
     """Whether two entries are written as one word."""
 
@@ -47,7 +48,7 @@ SYLLABLES = Vocabulary("syllable", in_pairs=True)
 def common_words(language: Language) -> list[Vocabulary]:
     """A language's clean words: all of them, and the shorter ones."""
     if language == "en":
-        return [*(Vocabulary("eff_long", n) for n in (None, 7, 6)), Vocabulary("eff_short")]
+        return [*(Vocabulary("eff_clean", n) for n in (None, 7, 6)), Vocabulary("eff_short_clean")]
     return [Vocabulary(f"friendly_{language}", n) for n in (None, 7, 6, 5)]
 
 
@@ -86,6 +87,9 @@ def _designs(
     word_count: int | None,
 ) -> Iterator[Design]:
     """For each number of words, the tails that are expected to reach the goal."""
+    if separators == [""] and case != "camel_case" and strings.prefix_free is not strings:
+        # Nothing would show where a word ends, and proving what that costs takes seconds.
+        vocabulary, strings = vocabulary._replace(prefix_free=True), strings.prefix_free
     goal_bits, stride = brief.goal_bits, 1 + len(strings) // _SAMPLE
     words = strings.rows(np.arange(0, len(strings), stride))
     words = brief.permitted(Style(case).change(words) if case else words)
@@ -134,6 +138,7 @@ def _word_steps(
 ) -> list[StepJson]:
     words: StepJson = {"type": "words", "list": vocabulary.wordlist, "n": n, "separator": separator}
     words |= {"max_length": vocabulary.max_length} if vocabulary.max_length else {}
+    words |= {"prefix_free": True} if vocabulary.prefix_free else {}
     steps = [words]
     if vocabulary.in_pairs and separator:
         pairs = [words | {"n": min(n - done, 2), "separator": ""} for done in range(0, n, 2)]

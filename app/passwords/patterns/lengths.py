@@ -17,7 +17,7 @@ def length_chances(pattern: Pattern) -> Floats | None:
         parts = [found[child] for child in node.children]
         match node:
             case Table():
-                found[node] = np.bincount(node.strings.lengths, np.exp2(node.log2_p))
+                found[node] = np.bincount(node.strings.lengths, np.exp2(node.log2_p)).astype(float)
             case Chain():
                 found[node] = reduce(np.convolve, parts, np.ones(1))
             case Repeat(counts=counts):

@@ -59,6 +59,9 @@ class Words(CountedStep):
     min_length: Length | None = Field(None, description="Keep the words of at least this length.")
     max_length: Length | None = Field(None, description="Keep the words of at most this length.")
     ascii: bool = Field(False, description="Keep the words that are all ASCII.")
+    prefix_free: bool = Field(
+        False, description="Keep the words that no other starts with, which cannot run together."
+    )
     clean: bool = Field(
         True, description="Leave slurs and obscenities out of a built-in dictionary."
     )
@@ -115,13 +118,14 @@ class Words(CountedStep):
                 f"no word is left ({', '.join(self._filters())}); the list's words have "
                 f"{words.lengths.min()} to {words.longest} characters",
             )
-        return kept
+        return kept.prefix_free if self.prefix_free else kept
 
     def _filters(self) -> list[str]:
         filters = {
             f"at least {self.min_length} characters": self.min_length,
             f"at most {self.max_length} characters": self.max_length,
             "ASCII": self.ascii,
+            "prefix-free": self.prefix_free,
             "unfiltered": not self.clean,
         }
         return [text for text, applies in filters.items() if applies]
