@@ -34,7 +34,7 @@ export const WORDS = Object.freeze({
   prompt: "Type this text, at your usual pace",
   send: "Continue",
   decline: "Use my second factor instead",
-  slip: "There is a slip. Delete back to it, and go on with: {rest}",
+  slip: "There is a slip. Delete back to it. From that word on, the text is: {rest}",
   unfinished: "Still to type: {rest}",
   untyped: "Pasted or suggested text does not count. Type each letter yourself.",
   done: "That is all of it. Press Enter to continue.",
@@ -49,6 +49,7 @@ const STYLE = `
   }
   :where(.watchword-text) {
     margin: 0; font-size: 1.25em; white-space: pre-wrap; overflow-wrap: anywhere;
+    font-variant-ligatures: none;
   }
   :where(.watchword-typed) { text-decoration: underline 2px #2a8a4a; text-underline-offset: 0.25em }
   :where(.watchword-slip) { background: #d3333340; text-decoration: underline wavy #d33 }

@@ -23,7 +23,7 @@ from tests.support.processes import Process, wait_for
 # No driver is common to these browsers, so the page asks the test what to evaluate.
 PAGE = """<!doctype html><meta charset="utf-8"><title>recorder under test</title>
 <script type="module">
-  Object.assign(window, await import("/recorder.js"));
+  Object.assign(window, await import("/recorder.js"), await import("/challenge.js"));
   for (;;) {
     const { script } = await (await fetch("/script")).json();
     if (script) await fetch("/result", { method: "POST", body: JSON.stringify([eval(script)]) });
@@ -73,6 +73,7 @@ class Desktop:
         self.site = FastAPI()
         self.site.get("/")(lambda: HTMLResponse(PAGE))
         self.site.get("/recorder.js")(lambda: FileResponse(RECORDER))
+        self.site.get("/challenge.js")(lambda: FileResponse(RECORDER.with_name("challenge.js")))
         self.site.get("/script")(self._next_script)
         self.site.post("/result")(self._keep_result)
 

@@ -92,7 +92,7 @@ def test_a_slip_is_shown_holds_the_answer_back_and_can_be_corrected(tab):
     tab.keyboard.type("an otxe\n")
     parts = tab.locator(".watchword-text span").all_text_contents()
     assert parts == ["an ot", "te", "r naps"]
-    assert status(tab).endswith("go on with: otter naps")
+    assert status(tab).endswith("the text is: otter naps")
     assert tab.get_by_role("textbox").get_attribute("aria-invalid") == "true"
     assert not samples(tab)
 

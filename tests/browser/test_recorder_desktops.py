@@ -1,5 +1,7 @@
 """Dead keys in real windows, on a German layout. Each browser reports them in its own way."""
 
+import json
+
 import pytest
 
 from app.keystrokes.sample import Sample
@@ -16,6 +18,10 @@ account.focus();
 # An accent on a vowel, one that fits no letter, and one on its own. Key 49 is the dead `^`.
 KEYS = "a dead_acute e b 49 q c dead_acute space d"
 TEXT = "aéb^qc'd"
+CHALLENGE = f"""
+document.body.innerHTML = `<watchword-challenge text="{TEXT}" autofocus></watchword-challenge>`;
+addEventListener("typed", ({{ detail }}) => sent.push(detail.sample));
+"""
 
 
 @pytest.mark.parametrize("browser", [firefox, chromium, webkit])
@@ -31,9 +37,12 @@ def test_dead_keys_give_one_entry_a_character_and_two_enters_one_attempt(browser
         desktop.xdotool("key", "Return", "Return", "x")
         wait_for(lambda: desktop.evaluate("secret.value").endswith("x"))
         assert desktop.evaluate("[account.value, secret.value]") == [TEXT, f"{TEXT}x"]
-        [sent] = desktop.evaluate("sent")
-    for field in ["username_sample", "sample"]:
-        sample = Sample.model_validate_json(sent[field])
+        desktop.evaluate(CHALLENGE)
+        desktop.xdotool("key", "--delay", "60", "x", "BackSpace", *KEYS.split(), "Return")
+        wait_for(lambda: desktop.evaluate("sent.length") > 1)
+        login, answer = desktop.evaluate("sent")
+    for each in [json.loads(login["username_sample"]), json.loads(login["sample"]), answer]:
+        sample = Sample.model_validate(each)
         assert (sample.input, sample.flags, len(sample.keys)) == ("keyboard", [], len(TEXT))
         assert not any(key.gap for key in sample.keys)
         assert all(sample.keys[TEXT.index(letter)].up for letter in "abcd")
