@@ -5,11 +5,17 @@ from sqlalchemy import Connection
 
 from app.settings import Settings
 from app.store import Store
+from app.store.job_tables import is_declared
 from app.store.tables import metadata
 
 
 def run(connection: Connection) -> None:
-    context.configure(connection=connection, target_metadata=metadata, render_as_batch=True)
+    context.configure(
+        connection=connection,
+        target_metadata=metadata,
+        render_as_batch=True,
+        include_name=is_declared,
+    )
     context.run_migrations()
 
 

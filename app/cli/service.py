@@ -34,13 +34,14 @@ def serve(
 
     from app.cli import serving
     from app.cli.welcome import greet_once_ready
+    from app.store.in_use import for_serving
 
     store = open_checked_store()
     if store.settings.model:
         from app.keystrokes.password.model import Model
 
         Model.load(store.settings.model)  # Here a wrong folder is one clear line, not a traceback.
-    with serving.listen(host, port) as listener:
+    with for_serving(store.settings), serving.listen(host, port) as listener:
         threading.Thread(
             target=greet_once_ready, args=(store, host, port, first_key), daemon=True
         ).start()
@@ -66,19 +67,19 @@ def worker(
 
     import anyio
 
-    from app.jobs import queue
+    from app.jobs import engine
 
     if Settings().embedded:
         raise Invalid(
             "A worker needs WATCHWORD_DATABASE_URL. On the embedded database, `serve` is one."
         )
-    anyio.run(queue.work, open_checked_store(), heartbeat_file)
+    anyio.run(engine.work, open_checked_store(), heartbeat_file)
 
 
 def rotate_secret() -> None:
     """Move all stored data from WATCHWORD_SPARE_SECRET_KEY to WATCHWORD_SECRET_KEY.
 
-    Run it once every running process has those two settings.
+    Run it once every running process has both secrets. It makes them all seal under the new one.
     """
     from app.services.rotation import rotate
 

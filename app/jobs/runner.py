@@ -11,20 +11,25 @@ from app.jobs.pool import in_process
 from app.services.estimates import compute
 from app.store import Store, estimates
 
+POLL_EVERY_S = 0.2
+
 log = structlog.get_logger()
 
 
 async def run_estimate(store: Store, run: estimates.Run) -> None:
+    """Raises nothing. After an outage or a killed process the row falls silent, and comes due."""
     log.info("estimate_started", estimate=run.id, attempt=run.attempt)
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(_hold, store, run, tasks.cancel_scope)
-        # After an outage or a killed process the row falls silent, and so comes due again.
-        with contextlib.suppress(Unavailable):
-            if error := await _attempt(store, run):
-                await to_thread.run_sync(
-                    lambda: estimates.touch(store, run, status="failed", error=error)
-                )
-        tasks.cancel_scope.cancel()
+    try:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_hold, store, run, tasks.cancel_scope)
+            with contextlib.suppress(Unavailable):
+                if error := await _attempt(store, run):
+                    await to_thread.run_sync(
+                        lambda: estimates.touch(store, run, status="failed", error=error)
+                    )
+            tasks.cancel_scope.cancel()
+    except Exception:
+        log.exception("estimate_interrupted", estimate=run.id)
     log.info("estimate_stopped", estimate=run.id, attempt=run.attempt)
 
 

@@ -30,7 +30,10 @@ class Caller:
         return self.store.writing_user(self.app_id, subject, self.waiting_since or time.monotonic())
 
     def seal(self, plain: bytes, row: str) -> bytes:
-        """Encrypts a value so that it opens only for this app and this name of its row."""
+        """Encrypts a value so that it opens only for this app and this name of its row.
+
+        Call it inside the transaction that stores the value, which has checked the secret to use.
+        """
         return self.store.cipher.seal(plain, f"{self.app_id}/{row}")
 
     def open(self, sealed: bytes, row: str) -> bytes:

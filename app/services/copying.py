@@ -13,6 +13,7 @@ from app.settings import Settings
 from app.store import Store
 from app.store.cipher import Unreadable
 from app.store.engines import embedded_path
+from app.store.in_use import for_copying
 from app.store.secret import WrongSecret, read_secret, require_secret
 from app.store.tables import apps, metadata, secret_fingerprints
 
@@ -33,7 +34,11 @@ def copy_to_postgres(settings: Settings, url: str) -> int:
         settings.model_copy(update={"database_url": SecretStr(url), "secret_key": secret})
     )
     reseal = partial(source.cipher.reseal, under=target.cipher)
-    with source.reading() as reader, target.migrating() as writer:
+    with (
+        for_copying(settings),
+        source.reading() as reader,
+        target.migrating() as writer,
+    ):
         writer.exec_driver_sql("LOCK apps")  # Nothing can be stored without an app.
         if writer.scalar(select(apps).limit(1)):
             raise Conflict("That Postgres already holds apps. Copy into an empty database.")

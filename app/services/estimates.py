@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from app.errors import Conflict, Invalid, NotFound, TooFrequent
+from app.errors import Conflict, Invalid, NotFound, TooFrequent, TooLarge
 from app.passwords import Generator, Recipe
 from app.services import recipes
 from app.services.caller import Caller
@@ -20,6 +20,8 @@ from app.strength.estimating import DEFAULT_SAMPLES, MAX_SAMPLES, Estimate, esti
 
 _PROGRESS_EVERY_S = 0.25
 _TRIAL_BATCH_S = 0.05
+_RESULT_BYTES = 8 * 1024
+"""What each estimate counts as, beside its recipe."""
 
 
 class EstimateRequest(Recipe):
@@ -51,13 +53,13 @@ def submit(caller: Caller, request: EstimateRequest, retry: Retry | None) -> Job
     request = request.model_copy(update=dict(recipe))
     id, now = f"estimate_{secrets.token_hex(12)}", time.time()
     row = {"id": id, "status": "queued", "progress": 0, "created_at": now}
-    sealed = caller.seal(request.model_dump_json(exclude_unset=True).encode(), id)
+    plain = request.model_dump_json(exclude_unset=True).encode()
 
     def queue() -> Job:
-        _require_room(caller, connection)
+        _require_room(caller, connection, len(plain))
         owned = {"id": id, "app_id": caller.app_id}
         connection.execute(insert(estimates), row | owned | {"attempt": 0, "touched_at": now})
-        connection.execute(insert(estimate_requests), owned | {"request": sealed})
+        connection.execute(insert(estimate_requests), owned | {"request": caller.seal(plain, id)})
         return Job.model_validate(row)
 
     with caller.store.writing_much() as connection:
@@ -70,11 +72,11 @@ def read(caller: Caller, id: str) -> Job:
 
 
 def cancel(caller: Caller, id: str) -> Job:
-    """An estimate that has already ended stays as it is."""
-    with caller.store.writing() as connection:
-        connection.execute(
-            update(estimates).where(_this(caller, id), OPEN).values(status="cancelled")
-        )
+    """An estimate that has already ended keeps its figures, and gives up its recipe's room."""
+    with caller.store.writing_much() as connection:
+        stop = update(estimates).where(_this(caller, id), OPEN).values(status="cancelled")
+        if not connection.execute(stop).rowcount:
+            connection.execute(delete(estimate_requests).filter_by(app_id=caller.app_id, id=id))
         return _job(caller, connection, id)
 
 
@@ -142,12 +144,23 @@ def _require_affordable(caller: Caller, generator: Generator, samples: int) -> N
     )
 
 
-def _require_room(caller: Caller, connection: Connection) -> None:
+def _require_room(caller: Caller, connection: Connection, request_bytes: int) -> None:
     caller.hold_quotas(connection)
-    waiting = select(func.count()).where(estimates.c.app_id == caller.app_id, OPEN)
-    most = caller.store.settings.max_queued_estimates
-    if connection.execute(waiting).scalar_one() >= most:
+    settings = caller.store.settings
+    each = func.coalesce(func.length(estimate_requests.c.request), 0) + _RESULT_BYTES
+    waiting, held_bytes = connection.execute(
+        select(func.count().filter(OPEN), func.coalesce(func.sum(each), 0))
+        .outerjoin_from(estimates, estimate_requests, estimates.c.id == estimate_requests.c.id)
+        .where(estimates.c.app_id == caller.app_id)
+    ).one()
+    if waiting >= (most := settings.max_queued_estimates):
         raise TooFrequent(f"An app may have {most} unfinished estimates. Wait, or cancel one.", 5)
+    if held_bytes + request_bytes + _RESULT_BYTES > settings.max_upload_mib << 20:
+        raise TooLarge(
+            f"An app's estimates may take {settings.max_upload_mib} MiB, and each is kept for "
+            f"{settings.estimate_days:g} days. DELETE a finished one to drop its recipe. A recipe "
+            "that names an uploaded list takes little room."
+        )
 
 
 def _this(caller: Caller, id: str) -> ColumnElement[bool]:
@@ -155,7 +168,7 @@ def _this(caller: Caller, id: str) -> ColumnElement[bool]:
 
 
 def _request(caller: Caller, id: str) -> EstimateRequest | None:
-    """None if the estimate has just expired, or its app is being deleted."""
+    """None if the estimate has expired or been deleted, or its app is being deleted."""
     query = select(estimate_requests.c.request).filter_by(app_id=caller.app_id, id=id)
     with caller.store.reading() as connection:
         sealed = connection.scalar(query)

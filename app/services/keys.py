@@ -79,8 +79,9 @@ def authenticate(store: Store, key: str) -> Key:
     """Raises `Unauthorized` unless the key is live."""
     with store.reading() as connection:
         row = connection.execute(_KEYS.where(api_keys.c.sha256 == _digest(key))).first()
-    if row is None or row.revoked_at is not None:
-        raise Unauthorized("The API key is unknown or revoked.")
+        if row is None or row.revoked_at is not None:
+            raise Unauthorized("The API key is unknown or revoked.")
+        store.renew(connection)  # The key may have come in a copy, with other pseudonyms.
     return _key(*row)
 
 

@@ -92,12 +92,12 @@ def save(caller: Caller, name: str, recipe: Recipe) -> NamedRecipe:
             f"A stored recipe may have {MAX_RECIPE_BYTES >> 10} KiB. Upload its words or its text."
         )
     Generator.build(recipe, library(caller))
-    row = {"recipe": caller.seal(plain, f"recipe/{name}"), "updated_at": time.time()}
     others = select(func.count()).where(recipes.c.app_id == caller.app_id, recipes.c.name != name)
     with caller.store.writing() as connection:
         caller.hold_quotas(connection)
         if connection.execute(others).scalar_one() >= (most := caller.store.settings.max_recipes):
             raise TooLarge(f"An app may store {most} recipes. Delete one first.")
+        row = {"recipe": caller.seal(plain, f"recipe/{name}"), "updated_at": time.time()}
         saved = connection.execute(
             caller.store.insert(recipes)
             .values(app_id=caller.app_id, name=name, **row)

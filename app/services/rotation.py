@@ -1,27 +1,41 @@
 """Moves every encrypted value to the current secret, while the service runs."""
 
+import time
 from typing import Any
 
 import structlog
-from sqlalchemy import Column, delete, func, select, tuple_, update
+from sqlalchemy import Column, func, select, tuple_, update
 
 from app.store import Store
 from app.store.batches import walk
 from app.store.cipher import Unreadable
-from app.store.tables import metadata, secret_fingerprints
+from app.store.database import RENEW_EVERY_S, STALLED_S
+from app.store.secret import Stage
+from app.store.tables import metadata
+from app.store.tables import secret_fingerprints as table
 
 log = structlog.get_logger()
 
 
 def rotate(store: Store) -> int:
     """Returns how many values it moved. It may be interrupted and run again."""
+    others = table.c.fingerprint != store.cipher.preferred
+    with store.writing() as connection:
+        connection.execute(update(table).where(~others).values(stage=Stage.SEALING))
+        leaving = update(table).where(others, table.c.stage != Stage.RETIRED)
+        left = connection.execute(leaving.values(stage=Stage.RETIRING)).rowcount
+    if left:
+        # By then every process has seen that, and what it sealed before is committed or undone.
+        time.sleep(RENEW_EVERY_S + (0 if store.settings.embedded else STALLED_S + 1))
+    with store.writing() as connection:  # On SQLite, this waits for the last such writer.
+        store.renew(connection)
     moved, prefix = 0, store.cipher.prefix
-    for column in [c for table in metadata.sorted_tables for c in table.c if c.info.get("sealed")]:
+    for column in [c for each in metadata.sorted_tables for c in each.c if c.info.get("sealed")]:
         key, stale = list(column.table.primary_key), func.substr(column, 1, len(prefix)) != prefix
         moved += sum(_move(store, column, row) for row in walk(store, key, stale))
-    others = secret_fingerprints.c.fingerprint != store.cipher.fingerprint
     with store.writing() as connection:
-        connection.execute(delete(secret_fingerprints).where(others))
+        retiring = update(table).where(others, table.c.stage == Stage.RETIRING)
+        connection.execute(retiring.values(stage=Stage.RETIRED))
     return moved
 
 

@@ -64,10 +64,10 @@ def create(
     upload = _READERS[kind](data, charset)
     id = f"{kind}_{secrets.token_hex(12)}"
     row = {"id": id, "name": name, "size": upload.size, "created_at": time.time()}
-    content = {"bytes": len(upload.content), "content": caller.seal(upload.content, id)}
 
     def store() -> NewUpload:
         _require_room(caller, connection, upload)
+        content = {"bytes": len(upload.content), "content": caller.seal(upload.content, id)}
         connection.execute(insert(uploads), row | content | {"app_id": caller.app_id, "kind": kind})
         return NewUpload.model_validate(row | {"dropped": upload.dropped})
 

@@ -13,6 +13,7 @@ which is only read, has no salt and one key for all values.
 import hashlib
 import hmac
 import os
+from collections.abc import Container
 from typing import NamedTuple, Self
 
 from cryptography.exceptions import InvalidTag
@@ -39,11 +40,17 @@ class Cipher:
 
     def __init__(self, secret: str, spare_secret: str | None = None) -> None:
         derived = [_derive(each) for each in (secret, spare_secret) if each]
-        self.fingerprint = derived[0][0]
+        self.preferred = self.fingerprint = derived[0][0]
         self._keys = dict(derived)
 
     def holds(self, fingerprint: bytes) -> bool:
         return fingerprint in self._keys
+
+    def avoid(self, retired: Container[bytes]) -> bool:
+        """Goes on to seal under its first secret that is not retired. False if it has none."""
+        usable = [each for each in self._keys if each not in retired]
+        self.fingerprint = usable[0] if usable else self.fingerprint
+        return bool(usable)
 
     def seal(self, plain: bytes, owner: str) -> bytes:
         """`open` needs the same `owner`: a name for the row, whose plain hash is stored."""
@@ -67,7 +74,7 @@ class Cipher:
     def _encrypt(self, plain: bytes, owner_digest: bytes) -> bytes:
         salt, nonce = os.urandom(_SALT_BYTES), os.urandom(_NONCE_BYTES)
         header = self.prefix + owner_digest + salt
-        key = self._keys[self.fingerprint].for_salt(salt)
+        key = self._keys[header[_FINGERPRINT]].for_salt(salt)
         return header + nonce + AESGCM(key).encrypt(nonce, plain, header)
 
     def _decrypt(self, sealed: bytes) -> bytes:

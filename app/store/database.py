@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, exc, select
+from sqlalchemy import Connection, Table, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 from app.errors import Unavailable
@@ -18,19 +18,19 @@ from app.store.engines import SQLITE_WAIT_S, make_engine
 from app.store.failures import Busy, CannotStore, DatabaseDown, NotPermitted, explain
 from app.store.pacing import paced
 from app.store.pseudonyms import Pseudonyms
-from app.store.secret import load_cipher, require_secret
-from app.store.tables import apps
+from app.store.secret import follow_rotation, load_cipher, require_secret
 
-# Postgres ends a transaction whose process has been silent this long, and so frees its locks.
-STALLED_MS = 10_000
-
-# How long a request waits for its user's row on Postgres, before it fails with `Busy`.
+STALLED_S = 10
+"""Postgres ends a transaction whose process has been silent this long, and so frees its locks."""
 USER_WAIT_S = 3
+"""How long a request waits for its user's row on Postgres, before it fails with `Busy`."""
+RENEW_EVERY_S = 1
+"""How long a process goes on with what it has read of the database's keys."""
 
 # Set for each transaction, since a pooler keeps no settings of a session.
 _BEGIN_ON_POSTGRES = (
-    "BEGIN; SET LOCAL lock_timeout = 2000; "
-    f"SET LOCAL idle_in_transaction_session_timeout = {STALLED_MS}"
+    "BEGIN; SET LOCAL lock_timeout = '2s'; "
+    f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_S}s'"
 )
 _NO_BEGIN = ";"
 _HANG_S = 1
@@ -55,16 +55,16 @@ class Store:
         self.last_refusal = -math.inf, ""
         self._hung_until = -math.inf
         self._pseudonyms: Pseudonyms | None = None
+        self._renewed_at = -math.inf
         self._one_writer = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Sent to another process, a store arrives as that process's own."""
-        return _of_this_process, (self.settings,)
+        return _of_this_process, (self.settings,), {"_pseudonyms": self._pseudonyms}
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A transaction that waits for no writer, and must not write."""
-        self.check()
-        return self._reading()
+        return self._checked(self._reading())
 
     def writing(self) -> AbstractContextManager[Connection]:
         """A transaction that commits on exit. Raises `Busy` rather than wait long for a lock.
@@ -72,8 +72,7 @@ class Store:
         On Postgres, lock a row with `FOR UPDATE` before changing what was read from it. SQLite
         ignores that clause, so there the transaction holds the whole database from its start.
         """
-        self.check()
-        return self._writing(_BEGIN_ON_POSTGRES)
+        return self._checked(self._writing(_BEGIN_ON_POSTGRES))
 
     @contextmanager
     def writing_user(self, app_id: int, subject: str, since: float) -> Iterator[Connection]:
@@ -81,7 +80,6 @@ class Store:
 
         It holds no connection while it waits, so any number of stuck users leave the rest served.
         """
-        self.check()
         lock = (
             f"{_BEGIN_ON_POSTGRES}; SELECT FROM typists WHERE app_id = {app_id:d} "
             f"AND subject = '{bytes.fromhex(subject).hex()}' FOR UPDATE NOWAIT"
@@ -89,7 +87,7 @@ class Store:
         with ExitStack() as transaction:
             while True:
                 try:
-                    connection = transaction.enter_context(self._writing(lock))
+                    connection = transaction.enter_context(self._checked(self._writing(lock)))
                     break
                 except Busy:
                     if (waited_s := time.monotonic() - since) >= USER_WAIT_S:
@@ -109,8 +107,7 @@ class Store:
 
         Postgres commits it as it runs, so this process cannot stall while it holds that row.
         """
-        self.check()
-        return self._writing(_NO_BEGIN)
+        return self._checked(self._writing(_NO_BEGIN))
 
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
         """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -144,22 +141,33 @@ class Store:
 
     def check(self) -> None:
         """Raises `Unavailable` unless the schema and the secret are right."""
-        _ = self.pseudonyms
-
-    @property
-    def pseudonyms(self) -> Pseudonyms:
-        """Read by the first transaction, once it has checked the schema and the secret."""
         if self._pseudonyms:
-            return self._pseudonyms
+            return
         with self._reading() as connection:  # It loads the migrations, so it must hold no lock.
             schema.require_current(connection)
         with self._writing(_BEGIN_ON_POSTGRES) as connection:
             require_secret(connection, self.cipher)
-            in_use = connection.scalar(select(apps.c.id).limit(1)) is not None
-            pseudonyms = Pseudonyms.load(connection, self.cipher)
-        if in_use:  # Until then, a copy from an embedded database may bring its own key.
-            self._pseudonyms = pseudonyms
-        return pseudonyms
+            self.renew(connection)
+
+    def renew(self, connection: Connection) -> None:
+        """Reads what other commands may change: the secret to seal under, and the pseudonyms."""
+        began_at = time.monotonic()
+        follow_rotation(connection, self.cipher)
+        self._pseudonyms, self._renewed_at = Pseudonyms.load(connection, self.cipher), began_at
+
+    @property
+    def pseudonyms(self) -> Pseudonyms:
+        self.check()
+        assert self._pseudonyms
+        return self._pseudonyms
+
+    @contextmanager
+    def _checked(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
+        self.check()
+        with transaction as connection:
+            if time.monotonic() > self._renewed_at + RENEW_EVERY_S:
+                self.renew(connection)
+            yield connection
 
     def _reading(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN" if self.settings.embedded else _BEGIN_ON_POSTGRES)

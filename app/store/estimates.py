@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, Double, cast, func, literal, select, update
 
 from app.store.database import Store
 from app.store.tables import estimates
@@ -35,36 +35,44 @@ def queue_depth(store: Store) -> dict[str, int]:
         return {"queued": 0, "running": 0} | dict(connection.execute(query).all())
 
 
-def due(store: Store) -> dict[int, list[str]]:
-    """For each app, the ids of its estimates that nothing is running, oldest first."""
-    query = select(*estimates.c["app_id", "id"]).where(_due()).order_by(estimates.c.created_at)
-    ids: dict[int, list[str]] = {}
+def apps_waiting(store: Store) -> list[int]:
+    """Those with an estimate that nothing is running, the one that has waited longest first."""
+    query = select(estimates.c.app_id).where(_due(store)).group_by(estimates.c.app_id)
     with store.reading() as connection:
-        for app_id, id in connection.execute(query):
-            ids.setdefault(app_id, []).append(id)
-    return ids
+        return list(connection.scalars(query.order_by(func.min(estimates.c.created_at))))
 
 
-def claim(store: Store, id: str) -> Run | None:
-    """Starts a run, unless the estimate has ended or has a live run."""
+def claim(store: Store, app_id: int) -> Run | None:
+    """Starts a run of the app's oldest estimate that nothing is running, if there is one."""
+    due = select(estimates.c.id).where(estimates.c.app_id == app_id, _due(store))
+    oldest = due.order_by(estimates.c.created_at).limit(1).with_for_update(skip_locked=True)
     with store.writing() as connection:
-        row = connection.execute(
+        if (id := connection.scalar(oldest)) is None:
+            return None
+        attempt = connection.execute(
             update(estimates)
-            .where(estimates.c.id == id, _due())
-            .values(status="running", attempt=estimates.c.attempt + 1, touched_at=time.time())
-            .returning(estimates.c.attempt, estimates.c.app_id)
-        ).first()
-    return None if row is None else Run(id, *row)
+            .where(estimates.c.id == id)
+            .values(status="running", attempt=estimates.c.attempt + 1, touched_at=_now(store))
+            .returning(estimates.c.attempt)
+        ).scalar_one()
+    return Run(id, attempt, app_id)
 
 
 def touch(store: Store, run: Run, **values: Any) -> bool:
     """Shows that the run lives, and sets `values`. False if it was cancelled or replaced."""
     mine = (estimates.c.id == run.id) & (estimates.c.attempt == run.attempt) & OPEN
     with store.writing() as connection:
-        statement = update(estimates).where(mine).values(touched_at=time.time(), **values)
+        statement = update(estimates).where(mine).values(touched_at=_now(store), **values)
         return connection.execute(statement).rowcount == 1
 
 
-def _due() -> ColumnElement[bool]:
-    silent = estimates.c.touched_at < time.time() - SILENCE_S
+def _due(store: Store) -> ColumnElement[bool]:
+    silent = estimates.c.touched_at < _now(store) - SILENCE_S
     return OPEN & ((estimates.c.status == "queued") | silent)
+
+
+def _now(store: Store) -> ColumnElement[float]:
+    """By the database's clock, since workers' own may differ."""
+    if store.settings.embedded:
+        return literal(time.time())
+    return cast(func.extract("epoch", func.now()), Double)

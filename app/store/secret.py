@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import tempfile
+from enum import StrEnum
 from pathlib import Path
 
 from sqlalchemy import Connection, select, text
@@ -14,9 +15,27 @@ from app.store.cipher import Cipher
 from app.store.engines import embedded_path
 from app.store.tables import secret_fingerprints
 
+_STAGES = select(secret_fingerprints)
+_WRONG = (
+    "The database was encrypted under another secret. Set WATCHWORD_SECRET_KEY to that one; "
+    "during a rotation, set WATCHWORD_SPARE_SECRET_KEY too."
+)
+
+
+class Stage(StrEnum):
+    """Where a secret stands."""
+
+    SEALING = "sealing"
+    RETIRING = "retiring"
+    """No process may seal under it, and values under it may remain."""
+    RETIRED = "retired"
+
 
 class WrongSecret(Unavailable):
     """The database holds values that this process cannot open."""
+
+    def __init__(self, message: str = _WRONG) -> None:
+        super().__init__(message)
 
 
 def secret_path(settings: Settings) -> Path:
@@ -49,15 +68,19 @@ def read_secret(settings: Settings) -> str:
 
 def require_secret(connection: Connection, cipher: Cipher) -> None:
     """Raises `WrongSecret` unless `cipher` opens all that is stored. Notes its secret as in use."""
-    in_use = connection.scalars(select(secret_fingerprints)).all()
-    if not all(map(cipher.holds, in_use)):
-        raise WrongSecret(
-            "The database was encrypted under another secret. Set WATCHWORD_SECRET_KEY to that "
-            "one; during a rotation, set WATCHWORD_SPARE_SECRET_KEY too."
-        )
-    if cipher.fingerprint not in in_use:
+    stages = dict(connection.execute(_STAGES).all())
+    if not all(cipher.holds(each) for each, stage in stages.items() if stage != Stage.RETIRED):
+        raise WrongSecret
+    if cipher.fingerprint not in stages:
         note = text("INSERT INTO secret_fingerprints VALUES (:fingerprint) ON CONFLICT DO NOTHING")
         connection.execute(note, {"fingerprint": cipher.fingerprint})
+
+
+def follow_rotation(connection: Connection, cipher: Cipher) -> None:
+    """Moves `cipher` to its spare if a rotation has left its secret. Raises `WrongSecret`."""
+    left = {each for each, stage in connection.execute(_STAGES) if stage != Stage.SEALING}
+    if not cipher.avoid(left):
+        raise WrongSecret
 
 
 def _create_unless_there(path: Path) -> None:

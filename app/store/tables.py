@@ -28,9 +28,12 @@ def sealed(name: str, *, nullable: bool = False) -> Column[bytes]:
     return Column(name, LargeBinary, nullable=nullable, info={"sealed": True})
 
 
-# Every secret under which the database may hold a value. A process must have them all.
+# Every secret that the database has had. See `secret.Stage`.
 secret_fingerprints = Table(
-    "secret_fingerprints", metadata, Column("fingerprint", LargeBinary, primary_key=True)
+    "secret_fingerprints",
+    metadata,
+    Column("fingerprint", LargeBinary, primary_key=True),
+    Column("stage", Text, nullable=False, server_default="sealing"),
 )
 
 # One row. See `pseudonyms`.

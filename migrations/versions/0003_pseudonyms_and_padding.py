@@ -18,7 +18,7 @@ from alembic import context, op
 from app.store.cipher import Cipher, SecretMissing, Unreadable
 from app.store.packing import array, pack, padded, unpack
 from app.store.pseudonyms import Pseudonyms, digest
-from app.store.secret import require_secret
+from app.store.secret import WrongSecret
 
 revision = "0003"
 down_revision = "0002"
@@ -35,7 +35,7 @@ _OLD_INDEXES = {
 
 def upgrade() -> None:
     connection, cipher = op.get_bind(), context.config.attributes["cipher"]
-    require_secret(connection, cipher)
+    _require_secret(connection, cipher)
     if not _on_postgres():
         _never_reuse_app_ids()
     for table in _OLD_INDEXES:
@@ -62,6 +62,15 @@ def upgrade() -> None:
     # In a database that is new to Watchword, a queue would be another program's.
     if _on_postgres() and not context.config.attributes.get("is_new", True):
         _drop_job_queue()
+
+
+def _require_secret(connection: sa.Connection, cipher: Cipher) -> None:
+    in_use = connection.scalars(sa.text("SELECT fingerprint FROM secret_fingerprints")).all()
+    if not all(map(cipher.holds, in_use)):
+        raise WrongSecret
+    if cipher.fingerprint not in in_use:
+        note = sa.text("INSERT INTO secret_fingerprints VALUES (:fingerprint)")
+        connection.execute(note, {"fingerprint": cipher.fingerprint})
 
 
 def _never_reuse_app_ids() -> None:

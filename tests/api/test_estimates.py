@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.processes import wait_for
 from tests.support.requests import DIGITS, ENDLESS, detail, ended, job_once, ok, start_estimate
 
 
@@ -94,3 +95,21 @@ def test_another_apps_estimate_does_not_wait_behind_a_full_queue(server, api):
     finally:
         for location in reversed(locations):
             ok(api.delete(location))
+
+
+def test_two_busy_apps_leave_room_for_a_third(server, api):
+    def running():
+        return [sum(ok(app.get(job))["status"] == "running" for job in jobs) for app, jobs in busy]
+
+    with server.client() as first, server.client() as second:
+        busy = []
+        try:
+            for app, expected in ((first, [2]), (second, [2, 1])):
+                busy.append((app, [start_estimate(app, ENDLESS) for _ in range(3)]))
+                wait_for(lambda: running() == expected)  # noqa: B023
+            assert ended(api, start_estimate(api, {"pipeline": DIGITS}))["status"] == "succeeded"
+            assert running() == [2, 1]
+        finally:
+            for app, jobs in busy:
+                for job in reversed(jobs):
+                    app.delete(job)

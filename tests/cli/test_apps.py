@@ -90,8 +90,12 @@ def test_a_copy_holds_every_row_and_a_server_that_waited_for_it_finds_them(sourc
     with source.serve().client(key) as api:
         fill(api)
         export = User(api, "ada").get("/export")
+    assert "Stop it first" in source.run("copy-to-postgres", url).stderr
     source.stop()
     waiting = postgres_site.serve()
+    with waiting.client(postgres_site.new_key("trial")) as api:
+        ok(api.delete("/v1/users/ada"))  # Now it has used the target's own pseudonyms.
+    assert postgres_site.run("apps", "delete", "trial").returncode == 0
 
     result = source.run("copy-to-postgres", url, secret_key=postgres_site.settings["secret_key"])
     assert result.returncode == 0, result.stderr

@@ -8,6 +8,7 @@ import httpx
 from sqlalchemy import update
 
 from app.store.estimates import SILENCE_S
+from app.store.job_tables import PREFIX
 from app.store.tables import estimates
 from tests.support.hands import Hand
 from tests.support.processes import wait_for
@@ -28,6 +29,10 @@ def fall_silent(site):
     """Spares the test the wait until a dead run is noticed."""
     with site.store.writing() as connection:
         connection.execute(update(estimates).values(touched_at=estimates.c.touched_at - SILENCE_S))
+        if not site.store.settings.embedded:  # A worker that lives has touched its row since.
+            connection.exec_driver_sql(
+                f"UPDATE {PREFIX}workers SET last_heartbeat = last_heartbeat - interval '15s'"
+            )
 
 
 def test_every_acknowledged_write_and_accepted_job_survives_a_kill_of_everything(site):

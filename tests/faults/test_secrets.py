@@ -1,5 +1,16 @@
 """A missing or wrong secret is a refusal, and a rotation needs no downtime."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from app.passwords import Recipe
+from app.services import recipes
+from app.services.rotation import rotate
+from app.settings import Settings
+from app.store import Store
+from app.store.secret import WrongSecret, read_secret
 from tests.support.hands import Hand
 from tests.support.requests import DIGITS, enroll, ok, samples_held, verify
 
@@ -37,7 +48,7 @@ def test_a_lost_secret_file_is_not_replaced(embedded_site):
 
 def test_the_secret_rotates_while_a_server_keeps_answering(site):
     old = site.settings.get("secret_key") or (site.settings["home"] / "secret").read_text().strip()
-    key, owner = site.new_key(), Hand(1)
+    key, owner, during = site.new_key(), Hand(1), []
 
     with site.serve(secret_key=old, spare_secret_key=OTHER).client(key) as first:
         ok(enroll(first, "u", owner.samples(10)))
@@ -48,7 +59,14 @@ def test_the_secret_rotates_while_a_server_keeps_answering(site):
             ok(enroll(second, "u", [owner.sample()]))
             open_id = ok(verify(first, "u", owner.sample()))["id"]
             assert "another secret" in refusal(site.run("serve", secret_key=OTHER))
-            assert site.run("rotate-secret", **swapped).returncode == 0
+            with ThreadPoolExecutor(1) as thread:
+                rotation = thread.submit(site.run, "rotate-secret", **swapped)
+                while not rotation.done():  # `first` was never given the swapped settings.
+                    ok(enroll(first, len(during), Hand(2).samples(1)))
+                    during.append(time.sleep(0.2))
+            assert "no longer needed" in rotation.result().stdout
+            late_id = ok(first.post("/v1/wordlists", content="heron"))["id"]
+            ok(enroll(first, "late", Hand(2).samples(1)))
             assert ok(verify(second, "u", owner.sample()))["decision"] == "accept"
     site.stop()
 
@@ -57,5 +75,22 @@ def test_the_secret_rotates_while_a_server_keeps_answering(site):
         ok(api.post(f"/v1/verifications/{open_id}/outcome", json={"genuine": True}))
         assert samples_held(api, "u") == 12
         ok(api.post("/v1/passwords", json={"preset": "pin"}))
-        words = {"pipeline": [{"type": "words", "list": list_id, "n": 1}]}
-        assert ok(api.post("/v1/passwords", json=words))["passwords"] == ["otter"]
+        for id, word in ((list_id, "otter"), (late_id, "heron")):
+            words = {"pipeline": [{"type": "words", "list": id, "n": 1}]}
+            assert ok(api.post("/v1/passwords", json=words))["passwords"] == [word]
+        assert {samples_held(api, user) for user in ["late", *range(len(during))]} == {1}
+
+
+def test_a_process_without_the_new_secret_stops_writing_and_a_rotation_can_be_undone(embedded_site):
+    left_out, old = embedded_site.new_caller(), read_secret(embedded_site.store.settings)
+
+    def rotate_to(secret, spare):
+        both = {"secret_key": secret, "spare_secret_key": spare, "database_url": None}
+        rotate(Store(Settings(**embedded_site.settings | both)))
+
+    rotate_to(OTHER, old)
+    with pytest.raises(WrongSecret):
+        recipes.save(left_out, "pin", Recipe(preset="pin"))
+    rotate_to(old, OTHER)
+    recipes.save(left_out, "pin", Recipe(preset="pin"))
+    Store(embedded_site.store.settings).check()

@@ -4,11 +4,12 @@ import anyio
 import pytest
 from sqlalchemy import update
 
-from app.errors import Invalid, NotFound
+from app.errors import Invalid, NotFound, TooLarge
 from app.jobs.runner import run_estimate
 from app.services import estimates as service
 from app.services import housekeeping
 from app.store import estimates, tables
+from tests.support.large import words
 from tests.support.stored import all_rows
 
 
@@ -28,10 +29,10 @@ def fall_silent(store, seconds=estimates.SILENCE_S + 1):
 
 def test_a_paused_run_cannot_write_beside_its_replacement(caller):
     store, id = caller.store, submit(caller)
-    paused = estimates.claim(store, id)
-    assert estimates.claim(store, id) is None
+    paused = estimates.claim(store, caller.app_id)
+    assert estimates.claim(store, caller.app_id) is None
     fall_silent(store)
-    replacement = estimates.claim(store, id)
+    replacement = estimates.claim(store, caller.app_id)
     assert estimates.touch(store, replacement, progress=0.25)
     assert not estimates.touch(store, paused, status="failed")
     job = service.read(caller, id)
@@ -41,9 +42,9 @@ def test_a_paused_run_cannot_write_beside_its_replacement(caller):
 def test_an_estimate_that_keeps_killing_its_process_fails_in_the_end(caller):
     id = submit(caller)
     for _ in range(estimates.MAX_ATTEMPTS):
-        estimates.claim(caller.store, id)
+        estimates.claim(caller.store, caller.app_id)
         fall_silent(caller.store)
-    anyio.run(run_estimate, caller.store, estimates.claim(caller.store, id))
+    anyio.run(run_estimate, caller.store, estimates.claim(caller.store, caller.app_id))
     job = service.read(caller, id)
     assert job.status == "failed"
     assert "died" in job.error
@@ -51,8 +52,7 @@ def test_an_estimate_that_keeps_killing_its_process_fails_in_the_end(caller):
 
 def test_an_estimate_that_outlasts_its_limit_after_all_is_stopped(caller):
     submit(caller)
-    (id,) = estimates.due(caller.store)[caller.app_id]
-    run = estimates.claim(caller.store, id)
+    run = estimates.claim(caller.store, caller.app_id)
     stricter = caller.store.settings.model_copy(update={"max_estimate_seconds": 1e-9})
     caller.store.settings = stricter
     with pytest.raises(Invalid, match="s of CPU"):
@@ -70,3 +70,25 @@ def test_old_estimates_expire_unless_they_are_unfinished(caller):
     with pytest.raises(NotFound):
         service.read(caller, done)
     assert [row.id for row in all_rows(caller.store)["estimate_requests"]] == [waiting]
+
+
+def test_a_worker_whose_clock_is_ahead_takes_no_live_run(postgres_site, monkeypatch):
+    caller, true_time = postgres_site.new_caller(), time.time
+    submit(caller)
+    assert estimates.claim(caller.store, caller.app_id)
+    monkeypatch.setattr(time, "time", lambda: true_time() + 3600)
+    assert estimates.apps_waiting(caller.store) == []
+    assert estimates.claim(caller.store, caller.app_id) is None
+
+
+def test_finished_estimates_count_toward_the_apps_storage_until_they_are_deleted(caller):
+    caller.store.settings = caller.store.settings.model_copy(update={"max_upload_mib": 1})
+    step = {"type": "words", "words": words(60_000)}
+    large = service.EstimateRequest(pipeline=[step], samples=1)
+    first = service.submit(caller, large, retry=None).id
+    service.cancel(caller, first)
+    with pytest.raises(TooLarge, match="1 MiB"):
+        service.submit(caller, large, retry=None)
+    submit(caller)
+    assert service.cancel(caller, first).status == "cancelled"
+    service.submit(caller, large, retry=None)

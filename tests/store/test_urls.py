@@ -68,6 +68,12 @@ def test_of_several_hosts_the_primary_is_taken_unless_the_url_says_otherwise():
     assert (chosen["target_session_attrs"], chosen["connect_timeout"]) == ("any", "9")
 
 
+@pytest.mark.parametrize("variable", ["PGHOST", "PGHOSTADDR"])
+def test_several_hosts_may_come_from_the_environment(monkeypatch, variable):
+    monkeypatch.setenv(variable, "127.0.0.1,127.0.0.2")
+    assert postgres_login("postgresql:///name")["target_session_attrs"] == "read-write"
+
+
 @pytest.mark.parametrize(
     "url", ["mysql://me:planted@db/name", "postgresql://me:planted@db/name?what=1", "planted"]
 )

@@ -1,5 +1,6 @@
 """Estimates of a recipe's strength, as jobs."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -10,7 +11,8 @@ from app.api.examples import examples
 from app.api.gate import keyed_router
 from app.api.lanes import Pool
 from app.api.problems import documented
-from app.errors import Conflict
+from app.errors import Conflict, Unavailable
+from app.jobs import engine
 from app.services import estimates
 from app.services.estimates import EstimateRequest, Job
 
@@ -40,6 +42,9 @@ async def start_estimate(
 ) -> Job:
     """Queues the work and answers at once. Follow `Location` until the job has ended."""
     job = await pool.of(body).run(estimates.submit, caller, body, retry)
+    if not caller.store.settings.embedded:
+        with suppress(Unavailable):  # It is stored, so a worker will find it all the same.
+            await engine.announce(caller.store, [caller.app_id])
     response.headers["Location"] = f"{caller.store.settings.root_path}/v1/estimates/{job.id}"
     return job
 
@@ -52,7 +57,7 @@ def read_estimate(caller: PasswordsCaller, id: Id) -> Job:
 
 @router.delete("/estimates/{id}")
 def cancel_estimate(caller: PasswordsCaller, id: Id) -> Job:
-    """Stops the job. One that has already ended stays as it is."""
+    """Stops the job. One that has already ended keeps its figures, and its recipe is dropped."""
     return estimates.cancel(caller, id)
 
 
