@@ -20,7 +20,7 @@ from app.api.observe import Observe
 from app.api.public import health, web
 from app.api.user_paths import ReadPaths
 from app.errors import WatchwordError
-from app.jobs import embedded, pool
+from app.jobs import embedded, pool, presets
 from app.jobs.chores import enforce_retention
 from app.keystrokes.password.model import Model
 from app.passwords import Recipe
@@ -106,6 +106,7 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     gc.freeze()
     async with pool.running(), anyio.create_task_group() as background:
         background.start_soon(_warm_up, store)
+        background.start_soon(presets.keep_measured, settings)
         background.start_soon(enforce_retention, for_chores)
         if settings.embedded:
             background.start_soon(embedded.run_estimates, for_chores)

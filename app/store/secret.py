@@ -72,8 +72,8 @@ def require_secret(connection: Connection, cipher: Cipher) -> None:
     if not all(cipher.holds(each) for each, stage in stages.items() if stage != Stage.RETIRED):
         raise WrongSecret
     if cipher.fingerprint not in stages:
-        note = text("INSERT INTO secret_fingerprints VALUES (:fingerprint) ON CONFLICT DO NOTHING")
-        connection.execute(note, {"fingerprint": cipher.fingerprint})
+        note = "INSERT INTO secret_fingerprints VALUES (:new, 'sealing') ON CONFLICT DO NOTHING"
+        connection.execute(text(note), {"new": cipher.fingerprint})
 
 
 def follow_rotation(connection: Connection, cipher: Cipher) -> None:
