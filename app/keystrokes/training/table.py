@@ -24,7 +24,8 @@ class Table:
 
     `sample` numbers a typist's typings from the earliest. `key` is one character, `Backspace`,
     `Enter` or `Other`. `up_ms` is NaN where no release was seen. `session` names the sitting.
-    `phrase` names the text, for a table that withholds its keys.
+    `phrase` names the text, for a table that withholds its keys. `group` names a kind of typist
+    whose error rates are to be reported apart.
     """
 
     typist: Texts
@@ -35,6 +36,7 @@ class Table:
     input: Texts | None = None
     session: Texts | None = None
     phrase: Texts | None = None
+    group: Texts | None = None
 
     def __len__(self) -> int:
         return len(self.key)
@@ -68,7 +70,7 @@ def read_table(path: Path) -> Table:
     columns = read_columns(
         path,
         ["typist", "sample", "key", "down_ms", "up_ms"],
-        optional=["input", "session", "phrase"],
+        optional=["input", "session", "phrase", "group"],
     )
     down_ms, up_ms = columns.numbers("down_ms"), columns.numbers("up_ms", required=False)
     columns.refuse(up_ms < down_ms, "up_ms", "is before down_ms; leave it empty if it is unknown")
@@ -81,6 +83,7 @@ def read_table(path: Path) -> Table:
         input=_inputs(columns) if "input" in columns else None,
         session=_unescaped(columns.texts("session")) if "session" in columns else None,
         phrase=_unescaped(columns.texts("phrase")) if "phrase" in columns else None,
+        group=_unescaped(columns.texts("group")) if "group" in columns else None,
     ).in_order()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from app.keystrokes.training.importers.cmu import read_cmu
+from app.keystrokes.training.importers.condensed import read_condensed
 from app.keystrokes.training.importers.emosurv import read_emosurv
 from app.keystrokes.training.importers.klicke import read_klicke
 from app.keystrokes.training.importers.monaco import read_monaco
@@ -14,4 +15,7 @@ IMPORTERS: dict[str, Callable[[Path], Table]] = {
     "cmu": read_cmu,
     "monaco": read_monaco,
     "emosurv": read_emosurv,
+    "aalto": read_condensed,
+    "villani": read_condensed,
+    "neuroqwerty": read_condensed,
 }

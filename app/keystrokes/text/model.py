@@ -1,0 +1,118 @@
+"""The any-text network and its calibration, kept as two files beside the password model's."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from app.keystrokes.evidence import Evidence, Rank, Scores
+from app.keystrokes.model_files import ModelFiles, write_files
+from app.keystrokes.password.calibration import Calibration, Kind
+from app.keystrokes.password.similarity import SHIPPED
+from app.keystrokes.sample import Floats, Input
+from app.keystrokes.scale import Scale
+from app.keystrokes.text.network import Network
+from app.keystrokes.text.scorer import TypedText
+from app.keystrokes.text.summaries import INTERVALS, KEYS, OWN_HOLDS, as_stored, summarise, votes_of
+
+FILES = ModelFiles("text-network.npz", "text-calibration.json", lambda weights: Network())
+
+# Each text from the attempt's device leaves this share of the unlike ones from other devices.
+_LEFT_BY_EACH = 0.65
+# Scores this close are tied: the same sum comes out a little differently in another batch.
+_TIE = 1e-3
+
+
+@dataclass(frozen=True)
+class TextModel:
+    """A `TextScorer`: says how much likelier a typed text is from a template's owner."""
+
+    network: Network
+    calibration: Calibration
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> Self:
+        """The shipped model, unless the folder holds one that `save` wrote. Raises Invalid."""
+        # An answer's matrices are too small to gain from threads, which would slow other logins.
+        torch.set_num_threads(1)
+        if folder and any((folder / name).exists() for name in (FILES.weights, FILES.calibration)):
+            return cls(*FILES.read(folder))
+        return cls(*FILES.read(SHIPPED))
+
+    def save(self, folder: Path) -> None:
+        """Raises Invalid."""
+        write_files(folder, FILES.contents(self.network, self.calibration))
+
+    @property
+    def version(self) -> str:
+        return self.calibration.weights_sha256[:16]
+
+    def summarise(self, typed: Sequence[TypedText]) -> Floats:
+        return summarise(self.network, typed)
+
+    def template(self, summaries: Floats, same_device: NDArray[np.bool_]) -> Floats:
+        """Texts from other devices count in full only if they are typed like this device's.
+
+        So a second browser on one keyboard keeps the first one's texts, and a laptop's fade from a
+        desk keyboard's template.
+        """
+        if same_device.all() or not same_device.any():
+            return as_stored(summaries.sum(axis=0))
+        own, rest = summaries[same_device].sum(axis=0), summaries[~same_device]
+        alike = expit(self.score_all(rest, self.crowd(own[None]))[0], dtype=np.float32)
+        weights = np.maximum(alike, _LEFT_BY_EACH ** int(same_device.sum()))
+        return as_stored(own + weights @ rest)
+
+    @torch.inference_mode()
+    def crowd(self, templates: Floats) -> Floats:
+        return self.network.template_rows(votes_of(templates)).numpy()
+
+    def scores(self, summary: Floats, crowd: Floats) -> Scores:
+        return self.score_all(summary[None], crowd)[:, 0]
+
+    @torch.inference_mode()
+    def score_all(self, summaries: Floats, crowd: Floats) -> Scores:
+        """`[person, text]`: the uncalibrated score of each text against each row of `crowd`."""
+        answers = self.network.answer_rows(votes_of(summaries))
+        return self.network.score(torch.from_numpy(crowd), answers).numpy().astype(np.float64)
+
+    @torch.inference_mode()
+    def weigh(self, input: Input, template: Floats, summary: Floats, crowd: Floats) -> Evidence:
+        answer = self.network.answer_rows(votes_of(summary[None]))
+        score = self.network.score(self.network.template_rows(votes_of(template[None])), answer)
+        others = self.network.score(torch.from_numpy(crowd), answer) if len(crowd) else score[:0]
+        return self.evidence(input, template, summary, float(score), others.numpy())
+
+    def evidence(
+        self, input: Input, template: Floats, summary: Floats, score: float, others: Scores | Floats
+    ) -> Evidence:
+        """What `weigh` gives, from the answer's scores against the template and against others."""
+        scale, quantiles = self._scale_of(kind_of(input, template, summary))
+        behind = int(np.count_nonzero(others < score - _TIE))
+        return Evidence(scale.log_ratio(score), quantiles, Rank(len(others) - behind, len(others)))
+
+    @cached_property
+    def _scale_of(self) -> Callable[[Kind], tuple[Scale, Scores]]:
+        """Answers come in few kinds, and finding a kind's scale takes as long as scoring."""
+
+        @lru_cache(maxsize=5_000)
+        def find(kind: Kind) -> tuple[Scale, Scores]:
+            scale = self.calibration.scale([kind])
+            return scale, scale.impostor_quantiles()
+
+        return find
+
+
+def kind_of(input: Input, template: Floats, summary: Floats) -> Kind:
+    """Sizes count keys with a known interval. All is rounded, so that there are few kinds."""
+    both = template, summary
+    enrolled, keys = (round(2 ** (round(3 * math.log2(1 + it[INTERVALS])) / 3)) for it in both)
+    own_holds = min(float(it[OWN_HOLDS] / it[KEYS]) for it in both)
+    return Kind(input, keys, enrolled, round(own_holds, 1), spread=0.0)
