@@ -23,6 +23,7 @@ from app.errors import WatchwordError
 from app.jobs import embedded, pool, presets
 from app.jobs.chores import enforce_retention
 from app.keystrokes.password.model import Model
+from app.keystrokes.text.model import TextModel
 from app.passwords import Recipe
 from app.services.caller import Caller
 from app.services.passwords import describe
@@ -101,7 +102,7 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     logs.configure(settings.log_level)
     store, for_chores = Store(settings, PATIENCE_S), Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-    models = Models(Model.load(settings.model), None)  # type: ignore[arg-type]
+    models = Models(Model.load(settings.model), TextModel.load(settings.model))
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.
     gc.freeze()
     async with pool.running(), anyio.create_task_group() as background:

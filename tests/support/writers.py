@@ -7,14 +7,14 @@ from app.keystrokes.text.scorer import TypedText
 from tests.support.hands import as_sample
 
 _WORDS = """the a and to of in that with over under near behind quiet green little golden patient
-clever warm early otter heron farmer painter sailor garden river window market station letter basket
+clever warm early otter heron farmer painter sailor garden river window market station letter
 carries finds watches follows brings counts paints shares three seven many some their another morning
 winter together slowly there should would people other"""
 _KINDS_OF_KEY = 32
 
 
 class Writer:
-    """Has a pace, a hold for each key and an interval for each pair, and strays a little from them."""
+    """Has a pace, a hold for each key and an interval for each pair, and strays a little."""
 
     def __init__(self, seed, input="keyboard"):
         self.rng, self.input = np.random.default_rng([seed, 2]), input
@@ -32,7 +32,9 @@ class Writer:
         return as_sample(down.round(1), up.round(1), **{"input": self.input} | fields)
 
     def sentence(self, length=60):
-        return " ".join(self.rng.choice(_WORDS.split(), length))[:length].rstrip().ljust(length, "s")
+        return (
+            " ".join(self.rng.choice(_WORDS.split(), length))[:length].rstrip().ljust(length, "s")
+        )
 
     def typed(self, text=None):
         """A text, by default a fresh sentence, as the model takes it."""

@@ -68,7 +68,9 @@ def _measure(network: Network, people: list[TypedText]) -> list[Point]:
     templates = {n * keys: _runs(network, rests, n, keys).sum(axis=2) for n, keys in _ENROLMENTS}
     longest = answers[max(answers)]
     own_holds = round(float(longest[..., OWN_HOLDS].sum() / longest[..., KEYS].sum()), 2)
-    _, owners, claimants, _ = np.indices((_PARTS, len(people), len(people), _ANSWERS)).reshape(4, -1)
+    _, owners, claimants, _ = np.indices((_PARTS, len(people), len(people), _ANSWERS)).reshape(
+        4, -1
+    )
     points = []
     for keys, enrolled in product(answers, templates):
         scores = [

@@ -34,7 +34,10 @@ def fit(corpus: Corpus, steps: int, rng: np.random.Generator, track: Track = unt
         {"params": [it for it in rest if it.ndim == 2], "weight_decay": _WEIGHT_DECAY},
         {"params": [it for it in rest if it.ndim == 1], "weight_decay": 0.0},
     ]
-    muon, adam = Muon(hidden, _WEIGHT_DECAY), torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    muon, adam = (
+        Muon(hidden, _WEIGHT_DECAY),
+        torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
+    )
     for step in track(range(steps), "Training for any text"):
         network.zero_grad()
         torch.autograd.backward(_loss(network, draw_episode(corpus, rng)))

@@ -12,11 +12,13 @@ from app.keystrokes.training.table import Table
 
 
 def read_condensed(path: Path, has_samples: bool = True) -> Table:
-    """Reads `typist,sample,key,down_ms,hold_ms`. A `parkinsons` column sorts typists into groups."""
+    """Reads `typist,sample,key,down_ms,hold_ms`. A `parkinsons` column becomes the `group`."""
     whole = ["typist", *["sample"] * has_samples, "key", "down_ms"]
     try:
         cells = pyarrow.parquet.read_table(path)
-        down_ms, hold_ms = (cells[it].cast(pa.float64()).to_numpy() for it in ("down_ms", "hold_ms"))
+        down_ms, hold_ms = (
+            cells[it].cast(pa.float64()).to_numpy() for it in ("down_ms", "hold_ms")
+        )
         for name in whole:
             if cells[name].null_count:
                 raise Invalid(f"{path}: column {name} has empty cells")
