@@ -8,7 +8,7 @@ from tests.support.hands import as_sample
 
 _WORDS = """the a and to of in that with over under near behind quiet green little golden patient
 clever warm early otter heron farmer painter sailor garden river window market station letter
-carries finds watches follows brings counts paints shares three seven many some their another morning
+carries finds watches follows brings counts paints shares three seven many some their morning
 winter together slowly there should would people other"""
 _KINDS_OF_KEY = 32
 
