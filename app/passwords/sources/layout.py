@@ -2,26 +2,37 @@
 
 import re
 
+import regex
+
 from app.errors import Invalid
 from app.passwords.sources.characters import MAX_WORD_CHARACTERS
 
 LINES_SURVEYED = 1000
 _MOST_TITLE_LINES = 3
 
+COMMAS = ",;，；、،؛፣"
+"""What parts cells, in any script, besides a tab and `|`."""
+
 _DICE = re.compile(r"(?:[1-6]{3,6}|[1-6](?:[ .][1-6]){2,5}|\d++(?:-\d++)++)[ \t]++(?=\S)")
-_NUMBER = re.compile(r'"?\d++(?:[-.]\d++)*+"?(?:[.):]?[ \t,;|]++(?=\S)|[.)](?=[^\W\d]))')
-_COUNT = re.compile(r'[ \t,;|]++"?[-+]?\.?\d[-+\d.,;|%eE" \t]*+\Z')
-_BULLET = re.compile(r"[-*•][ \t]+")
+_NUMBER = re.compile(
+    rf"""["(\[#]? \d++ (?:[-.]\d++)*+ "?
+         (?: [.):\]]? [ \t|{COMMAS}]++ (?:[-–—][ \t]++)? (?=\S) | [.．)\]] (?=[^\W\d]) )""",
+    re.VERBOSE,
+)
+_COUNT = re.compile(rf'[ \t|{COMMAS}]++"?[-+]?\.?\d[-+\d.,;|%eE" \t]*+\Z')
+_BULLET = re.compile(r"[-*•–—·◦▪][ \t]+")
+_LETTERED = re.compile(r"\(?([A-Za-z]{1,7})[.)][ \t]+")
 _EMPTY_CELLS = re.compile(r"\A[,;]|[,;]\Z")
 _QUOTED = re.compile(r'"([^"]+)"')
-_PLAIN_WORD = re.compile(r"[^\W\d_](?:[-'’]?[^\W\d_]|[\u0300-\u036f])*+")
+_PLAIN_WORD = regex.compile(r"\p{L}(?:[-'’]?\p{L}|[\p{M}\p{Join_Control}])*+")
 _DECORATION = re.compile(r"(?:[-=_*~#—] ?){3,}|(?:https?://|www\.)\S+")
-_SECOND_COLUMN = re.compile(
-    r"""(?> .*? [^\W\d_]{2} ) .*?         # two letters, so that `a,b` and `1,000` stay entries
-        (?: [,;|\t] [ ,;|\t]*+ "?[-.]?\w  # then another cell,
-          | [ ]{2}                        # a gap that aligns one,
-          | [ ] [-+]?\d*[.,]\d )          # or a fraction""",
-    re.VERBOSE,
+_SECOND_COLUMN = regex.compile(
+    rf"""(?> .*? (?: \p{{L}}[\p{{L}}\p{{M}}]          # two letters, so that `a,b` stays an entry,
+                   | [\p{{Han}}\p{{Hangul}}] ) ) .*?  # or one that is a word
+        (?: [|\t{COMMAS}] [ |\t{COMMAS}]*+ "?[-.]?\w  # then another cell,
+          | [ ]{{2}}                                  # a gap that aligns one,
+          | [ ] [-+]?\d*[.,]\d )                      # or a fraction""",
+    regex.VERBOSE,
 )
 
 
@@ -41,7 +52,11 @@ class Layout:
         most = max(1, len(lines) / 2)
 
         self._empty_cells = sum(bool(_EMPTY_CELLS.search(line)) for line in lines) > most
-        self._bulleted = sum(bool(_BULLET.match(line)) for line in lines) > most
+        letters = [found[1] for found in map(_LETTERED.match, lines) if found]
+        # A list that is lettered starts at `a.` or `i.`, and one of names such as `J. Fox` hardly.
+        is_lettered = len(letters) > most and letters[0].lower() in ("a", "i")
+        self._bullet = _LETTERED if is_lettered else _BULLET
+        self._bulleted = sum(bool(self._bullet.match(line)) for line in lines) > most
         self._numbered = sum(bool(_NUMBER.match(line)) for line in lines) > most
         counts = sum(bool(_COUNT.search(self._after_marks(line)[0])) for line in lines)
         self._counted = counts > most
@@ -69,7 +84,7 @@ class Layout:
         """The line less its bullet, number and empty cells, and whether it had a number."""
         if self._empty_cells:
             line = line.strip(",; ")
-        if self._bulleted and (bullet := _BULLET.match(line)):
+        if self._bulleted and (bullet := self._bullet.match(line)):
             line = line[bullet.end() :]
         number = _DICE.match(line) or (_NUMBER.match(line) if self._numbered else None)
         return (line[number.end() :], True) if number else (line, False)
@@ -80,7 +95,9 @@ class Layout:
         for number, line in survey:
             entry, has_number = self._after_marks(line)
             lacks_count = self._counted and not _COUNT.search(entry)
-            if has_number or not (self._numbered or (lacks_count and not entry.isalpha())):
+            if has_number or not (
+                self._numbered or (lacks_count and not _PLAIN_WORD.fullmatch(entry))
+            ):
                 break
             end = number
         return end

@@ -5,14 +5,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from app.passwords.sources.characters import MAX_WORD_CHARACTERS, visible
+import regex
+
+from app.passwords.sources.characters import MAX_WORD_CHARACTERS, is_part_of_word, visible
 
 # Stands for something that is not a word. It has no letter, so no phrase runs across it.
 GAP = "0"
 
 # A control character that counts as white space, and that `visible` never leaves in a text.
 _END = "\x1e"
-_APOSTROPHES = "'’‘ʼ`´"
+_APOSTROPHES = "'’‘ʼ`´׳״"
 _NEVER_LAST = re.compile(
     r"mrs?|ms|messrs|mme|mlle|dr|prof|rev|st|mt|capt|col|gen|lt|sgt|vs|cf|viz|e\.g|i\.e"
 )
@@ -23,7 +25,9 @@ _STOP = re.compile(
         (?= \s++ [^\w\s]{0,3} (?P<next> \w? ) | \Z )""",
     re.VERBOSE,
 )
-_CERTAIN_END = re.compile(r"[。！？।॥؟۔]|\n[ \t]*+\n\s*+")
+# Unicode's own list lacks the Greek question mark and the Tibetan and Khmer stops.
+_STOP_OF_ANOTHER_SCRIPT = regex.compile(r"(?![.!?])[\p{Sentence_Terminal}\u037e།។]")
+_BLANK_LINE = re.compile(r"\n[ \t]*+\n\s*+")
 _SENTENCE = re.compile(rf"\S[^{_END}]*")
 _LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+\Z")
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_WORD_CHARACTERS + 1},}}")
@@ -37,9 +41,11 @@ def split_prose(text: str) -> Iterator[tuple[int, str]]:
     """
     text = visible(text)
     marked = _mark(text, (stop.end() for stop in _STOP.finditer(text) if _ends_sentence(stop)))
+    for stop in filter(_STOP_OF_ANOTHER_SCRIPT.match, set(text)):
+        marked = marked.replace(stop, _END)
     if _END not in marked:
         marked = text.replace("\n", _END + "\n")
-    return _sentences(_mark(marked, (end.start() for end in _CERTAIN_END.finditer(marked))))
+    return _sentences(_mark(marked, (end.start() for end in _BLANK_LINE.finditer(marked))))
 
 
 def split_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -70,7 +76,8 @@ def _ends_sentence(match: re.Match[str]) -> bool:
 
 
 def _sentences(marked: str) -> Iterator[tuple[int, str]]:
-    lowered = marked.lower()
+    # Turkish `İ` is lowered to `i` and a second dot, which no keyboard types.
+    lowered = marked.lower().replace("i\u0307", "i")
     bare = lowered.translate({ord(char): _without_punctuation(char) for char in set(lowered)})
     bare = _LONG_WORD.sub(GAP, bare)
     line, counted = 1, 0
@@ -83,4 +90,4 @@ def _sentences(marked: str) -> Iterator[tuple[int, str]]:
 def _without_punctuation(char: str) -> str | None:
     if char in _APOSTROPHES:
         return None
-    return char if char in ("\n", _END) or unicodedata.category(char)[0] in "LMN" else " "
+    return char if char in ("\n", _END) or is_part_of_word(char) else " "

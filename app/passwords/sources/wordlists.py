@@ -7,12 +7,12 @@ from itertools import islice
 
 from app.errors import Invalid
 from app.passwords.sources.characters import MAX_WORD_CHARACTERS, visible
-from app.passwords.sources.layout import LINES_SURVEYED, Layout, SeveralColumns
+from app.passwords.sources.layout import COMMAS, LINES_SURVEYED, Layout, SeveralColumns
 from app.passwords.sources.uploads import DropLog, Upload, decode
 
 _JSON = re.compile(r'[\[{]\s*(".*)?')
 _COMMENT = re.compile(r"#+[ \t]|```|sep=.\Z")
-_CELL_END = re.compile(r"[,;|\t]")
+_CELL_END = re.compile(rf"[|\t{COMMAS}]")
 
 
 def read_wordlist(data: bytes, charset: str | None = None) -> Upload:

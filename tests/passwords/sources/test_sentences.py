@@ -23,6 +23,11 @@ def sentences(text):
         ("A heading\n \nThe text.", ["a heading", "the text"]),
         ("no stops here\nnor here", ["no stops here", "nor here"]),
         ("今日は。晴れ。", ["今日は", "晴れ"]),
+        ("यह घर\nहै। वह", ["यह घर है", "वह"]),
+        ("Սա տուն է։ Նա ծառ է։", ["սա տուն է", "նա ծառ է"]),
+        ("ይህ፡ቤት፡ነው። ያ ዛፍ", ["ይህ ቤት ነው", "ያ ዛፍ"]),
+        ("အိမ် ဖြစ်သည်။ သစ်ပင်", ["အိမ် ဖြစ်သည်", "သစ်ပင်"]),
+        ("ផ្ទះ។ ដើម", ["ផ្ទះ", "ដើម"]),
         ("यह घर है। वह पेड़", ["यह घर है", "वह पेड़"]),
     ],
 )
@@ -34,6 +39,10 @@ def test_sentences_end_where_a_reader_would_end_them(text, expected):
     ("text", "expected"),
     [
         ("Don't, don’t", "dont dont"),
+        ("İstanbul I\u0307zmir", "istanbul izmir"),
+        ("می\u200cروم a\u200cb \u200cما\u200c", "می\u200cروم ab ما"),
+        ("ශ්\u200dරී a\u200db", "ශ්\u200dරී ab"),
+        ("บ้าน\u200bใหญ่", "บ้าน ใหญ่"),
         ("well-known—or_not", "well known or not"),
         ("CAFÉ cafe\u0301", "café café"),
         ("hy\u00adphen\u200b \ufeffﬁne", "hyphen fine"),

@@ -38,6 +38,29 @@ def test_the_report_says_what_was_dropped_and_where():
     }
 
 
+SMALL_PRINT = (
+    "***START**THE SMALL PRINT!**FOR PUBLIC DOMAIN ETEXTS**START***\nSome terms.\n"
+    "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("saved", "reported"),
+    [
+        (f"A free book.\n{SMALL_PRINT}It rains.", 1),
+        (f"{SMALL_PRINT.replace('*END*THE', '*END THE')}It rains.", 1),
+        (f"{SMALL_PRINT}It rains.\nEnd of Project Gutenberg's Rain, by Nobody", 2),
+        (f"It rains.\nEnd of The Project Gutenberg Etext of Rain\n{SMALL_PRINT}", 1),
+        (f"It rains.\n{SMALL_PRINT}", 1),
+    ],
+    ids=range(5),
+)
+def test_the_older_small_print_is_dropped_and_reported(saved, reported):
+    upload = read_text(saved.encode())
+    assert stored_entries("text", upload.content) == ["it rains"]
+    assert [drop.reason[:17] for drop in upload.dropped] == ["Project Gutenberg"] * reported
+
+
 def test_a_text_that_is_not_utf_8_is_refused_with_its_line():
     with pytest.raises(Invalid, match=r"not UTF-8 \(line 2\)"):
         read_text("Tea.\nCafé.".encode("latin-1"))

@@ -47,6 +47,10 @@ def words(text):
         '"apple"\n"café"\n"yo-yo"',
         "apple,\ncafé,\nyo-yo",
         "apple;;\ncafé;;\n;;\nyo-yo;;",
+        "1 - apple\n2 - café\n3 - yo-yo",
+        "(1) apple\n(2) café\n(3) yo-yo",
+        "a. apple\nb. café\nc. yo-yo",
+        "(i) apple\n(ii) café\n(iii) yo-yo",
         "- apple\n- café\n- yo-yo",
         "# Things\napple\ncafé\nyo-yo",
         'My words\nJanuary\n""\napple\ncafé\nyo-yo',
@@ -205,3 +209,22 @@ def test_inline_words_that_look_alike_count_once():
 def test_an_unusable_inline_word_is_refused_by_its_place(word):
     with pytest.raises(Invalid, match="word 1 is"):
         Library().inline_words(["fine", word])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ["पानी,संज्ञा\nमाता,संज्ञा", "น้ำ;คำ\nม้า;คำ", "猫,动物\n狗,动物", "猫，动物", "آب،اسم\nنان،اسم"],
+)
+def test_a_second_column_is_seen_in_any_script(saved):
+    with pytest.raises(Invalid, match="line 1 has several words or columns"):
+        words(saved)
+
+
+def test_words_with_vowel_signs_or_joiners_are_words_like_any_other():
+    assert words("1. पानी\n2. माता\n3. घर\nकिताब") == ["पानी", "माता", "घर", "किताब"]
+    assert words("पानी\nमाता,3\nघर,2\nकिताब,1") == ["पानी", "माता", "घर", "किताब"]
+    assert words("نامه\u200cای\nنامهای") == ["نامه\u200cای", "نامهای"]
+
+
+def test_initials_are_not_taken_for_the_letters_of_a_list():
+    assert words("J. Fox\nR. Owl\nT. Elk") == ["J. Fox", "R. Owl", "T. Elk"]
