@@ -38,8 +38,8 @@ def _composed(text: str) -> str:
 
 
 def _fit_to_show(text: str) -> str:
-    if not text.isprintable() or text != " ".join(text.split()):
-        raise ValueError("must be one line, with single spaces between words and none at its ends")
+    if not text.isprintable():
+        raise ValueError("must be one line, with no invisible character but the plain space")
     if not SHORTEST_CHALLENGE <= len(text) <= MAX_KEYS:
         raise ValueError(f"must have {SHORTEST_CHALLENGE} to {MAX_KEYS} characters")
     return text
