@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from app.keystrokes.evidence import Scores
 
-CONFIDENCE = 0.8
+CONFIDENCE = 0.85
 _ENOUGH_TYPISTS = 25
 
 Typists = NDArray[np.integer]
@@ -39,6 +39,6 @@ def margin(share: float, typists: int, error: float = 0.0) -> float:
     `error` is the standard error of the measured share. A small set may well lack the few pairs who
     type alike, and then both its share and its error look too low, so the error has a floor.
     """
-    error = max(error, 3 * share * math.log(_ENOUGH_TYPISTS / typists))
+    error = max(error, 2.5 * share * math.log(_ENOUGH_TYPISTS / typists))
     normal = NormalDist()
     return normal.inv_cdf(CONFIDENCE) * error / normal.pdf(normal.inv_cdf(share))
