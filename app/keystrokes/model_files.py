@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from app.errors import Invalid
 from app.keystrokes.archive import Network, read_weights, write_weights
-from app.keystrokes.password.calibration import Calibration
+from app.keystrokes.calibration import Calibration
 
 
 class ModelFiles(NamedTuple, Generic[Network]):

@@ -13,8 +13,8 @@ import torch
 from pydantic import ValidationError
 
 from app.errors import Invalid
+from app.keystrokes.calibration import Calibration, Kind
 from app.keystrokes.evidence import Evidence, Field, Scores
-from app.keystrokes.password.calibration import Calibration, Kind
 from app.keystrokes.password.leaning import samples_for_device
 from app.keystrokes.password.network import Network, Reading
 from app.keystrokes.password.similarity import METRIC_FILE, SHIPPED, Floats, load_metric

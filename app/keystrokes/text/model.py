@@ -12,9 +12,9 @@ import torch
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from app.keystrokes.calibration import Calibration, Kind
 from app.keystrokes.evidence import Evidence, Rank, Scores
 from app.keystrokes.model_files import ModelFiles, write_files
-from app.keystrokes.password.calibration import Calibration, Kind
 from app.keystrokes.password.similarity import SHIPPED
 from app.keystrokes.sample import Floats, Input
 from app.keystrokes.scale import Scale

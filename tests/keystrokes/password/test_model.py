@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from app.errors import Invalid
+from app.keystrokes.calibration import Kind
 from app.keystrokes.evidence import Field
-from app.keystrokes.password.calibration import Kind
 from app.keystrokes.password.model import CALIBRATION_FILE, SHIPPED, WEIGHTS_FILE, Model
 from app.keystrokes.password.network import Network
 from app.keystrokes.password.similarity import METRIC_FILE

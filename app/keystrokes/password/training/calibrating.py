@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from app.errors import Invalid
+from app.keystrokes.calibration import Calibration, Grid, Point
 from app.keystrokes.evidence import Scores
-from app.keystrokes.password.calibration import Calibration, Grid, Point
 from app.keystrokes.password.model import Model
 from app.keystrokes.password.network import Network
 from app.keystrokes.password.training.conditions import (

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from app.errors import Invalid
+from app.keystrokes.calibration import Calibration, Grid, Point
 from app.keystrokes.model_files import digest_of
-from app.keystrokes.password.calibration import Calibration, Grid, Point
 from app.keystrokes.sample import Floats, Input
 from app.keystrokes.scale import Scale
 from app.keystrokes.text.network import Network

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from app.keystrokes.password.calibration import Calibration, Grid, Kind, Point
+from app.keystrokes.calibration import Calibration, Grid, Kind, Point
 from app.keystrokes.scale import Scale
 
 PLACE = {"keys": 10, "enrolled": 10, "own_holds": 1, "spread": 0.2}
