@@ -222,7 +222,7 @@ function findPassword(fields) {
 
 /** @param {Field[]} fields @param {Field | undefined} password */
 function findUsername(fields, password) {
-  const before = password ? fields.slice(0, fields.indexOf(password)) : fields;
+  const before = password ? fields.slice(0, Math.max(fields.indexOf(password), 0)) : fields;
   const candidates = before.filter((field) => /^(text|email|tel)$/.test(field.type));
   const named = "[autocomplete~=username], [autocomplete~=email]";
   const byPlace = password && (candidates.filter(isShown).at(-1) ?? candidates.at(-1));

@@ -56,7 +56,8 @@ def answer(visit: ThisVisit, sample: Text = "") -> Response:
     """One who asks for the code instead sends no sample."""
     account = visit.account("sentence")
     challenge_id, verifications = visit.notes["challenge"]["id"], visit.notes["verifications"]
-    if sample and (typed := visit.rhythm.answer(account, visit.device_id, challenge_id, sample)):
+    typed = visit.rhythm.answer(account, visit.device_id, challenge_id, sample) if sample else None
+    if typed is not None:
         if typed.accepted:
             return visit.enter("in", account.id, by="typing")
         verifications.append(typed.id)

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from tests.examples.running import serving
 from tests.support.checkout import ROOT, blocks
 from tests.support.hands import Hand
+from tests.support.writers import Writer
 
 GUIDE = ROOT / "docs" / "integration.md"
 
@@ -97,6 +98,23 @@ def test_a_change_to_the_account_brings_the_second_factor_back(guide, ending):
     assert not guide.needs_second_factor(7, {"sample": owner.sample()}, "laptop", {})
     eval(ending, vars(guide))
     assert guide.needs_second_factor(7, {"sample": owner.sample()}, "laptop", {})
+
+
+def test_five_confirmed_sentences_replace_the_second_factor_until_a_reset(guide):
+    owner, session = Writer(seed=1), {}
+
+    def asked(**form):
+        text = guide.sentence_to_show("u1", "laptop", session)
+        form = {"sample": owner.sample(text)} | form
+        return guide.needs_second_factor_after_sentence("u1", form, session)
+
+    for _ in range(5):
+        assert asked()
+        guide.second_factor_finished(session, passed=True)
+    assert not asked()
+    assert asked(sample="", declined="1")
+    guide.password_reset_or_factor_changed("u1")
+    assert guide.watchword.profiles("u1") == []
 
 
 def test_a_password_is_suggested(guide):

@@ -3,6 +3,7 @@
 import contextlib
 import socket
 import threading
+import uuid
 from unittest import mock
 
 import pyotp
@@ -20,7 +21,8 @@ class Example:
         self.now_s = 1_800_000_000
         self.line = Line()
         self.database = folder / "accounts.db"
-        key = server.new_key(scopes=["passwords", "keystrokes"])
+        self.app = uuid.uuid4().hex
+        key = server.new_key(self.app, scopes=["passwords", "keystrokes"])
         self.watchword = Watchword(server.url, key, timeout_s=120, attempts=1, transport=self.line)
         self.site = create_site(
             self.watchword, self.database, https=False, clock=lambda: self.now_s
