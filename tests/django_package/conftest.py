@@ -27,6 +27,7 @@ from watchword_client import Watchword
 from tests.django_package.project import start_project
 from tests.support.hands import Hand
 from tests.support.line import Line
+from tests.support.writers import Writer
 
 PASSWORD = "twelve chars"
 TOTP_SECRET = "JBSWY3DPEHPK3PXP" * 2
@@ -140,6 +141,7 @@ class Person:
         )
         TOTP.activate(self.user, TOTP_SECRET)
         self.hands = Hand(seed=1), Hand(seed=3, keys=8)
+        self.writer = Writer(0)
         self.codes = (
             pyotp.TOTP(TOTP_SECRET).at(time.time() + 30 * step) for step in range(-10, 30)
         )

@@ -46,6 +46,7 @@ export interface PasswordsRequest {
   style?: "sentence" | "words" | "syllables" | "characters";
   /** `en`, `de`, `es` or `fr`. */
   language?: string;
+  words?: number;
   min_bits?: number;
   count?: number;
   unique?: boolean;
