@@ -10,6 +10,8 @@ from sqlalchemy import select, update
 from app.services import events, keys
 from app.services.caller import Caller
 from app.store.event_tables import events as table
+from tests.faults.test_pooler import pooled_url  # noqa: F401
+from tests.support.hands import Hand, User
 from tests.support.processes import Process, wait_for
 from tests.support.requests import detail, ok
 
@@ -161,3 +163,28 @@ def test_the_command_names_what_is_wrong_before_it_prints(embedded_site, argumen
     result = embedded_site.run("events", *arguments)
     assert (result.returncode, result.stdout) == (1, "")
     assert cause in result.stderr
+
+
+def test_two_servers_behind_a_pooler_give_every_reader_every_event_once(postgres_site, pooled_url):  # noqa: F811
+    key = postgres_site.new_key()
+    clients = [postgres_site.serve(database_url=pooled_url).client(key) for _ in range(2)]
+
+    def fail_factors(number):
+        user = User(clients[number % 2], f"user-{number}", Hand(number))
+        return [user.report(user.verify(), genuine=False)["id"] for _ in range(10)]
+
+    def read():
+        seen, page = [], {"next": ""}
+        while True:
+            finished = all(writer.done() for writer in writers)
+            params = {"after": page["next"], "limit": 5}
+            page = ok(clients[len(seen) % 2].get("/v1/events", params=params))
+            seen += [event["verification_id"] for event in page["events"]]
+            if finished and not page["events"]:
+                return seen
+
+    with clients[0], clients[1], ThreadPoolExecutor(8) as threads:
+        writers = [threads.submit(fail_factors, number) for number in range(6)]
+        one, other = [reader.result() for reader in [threads.submit(read) for _ in range(2)]]
+    assert one == other
+    assert sorted(one) == sorted(id for writer in writers for id in writer.result())
