@@ -21,6 +21,14 @@ def check_root_path(given: str) -> str:
     return path
 
 
+def check_public_url(given: str) -> str:
+    """What comes before `/check/`, which may be given too."""
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", given):
+        raise ValueError("must look like https://typing.example.com, with no query")
+    scheme, rest = given.split("://", 1)
+    return f"{scheme}://{rest.removesuffix('/').removesuffix('/check')}"
+
+
 class Settings(BaseSettings):
     """Read from the environment, so that every process of one server agrees."""
 
@@ -34,6 +42,7 @@ class Settings(BaseSettings):
     spare_secret_key: Secret | None = None
     model: Path | None = None
     root_path: Annotated[str, AfterValidator(check_root_path)] = ""
+    public_url: Annotated[str, AfterValidator(check_public_url)] | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     requests_per_minute: PositiveInt | None = None

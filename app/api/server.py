@@ -15,9 +15,10 @@ from app.api import problems
 from app.api.bulk import comparisons, enrollments, estimates, passwords, recipes, sources
 from app.api.bulk import users as all_users
 from app.api.gate import Gate
-from app.api.logins import events, policy, recovery, users, verifications
+from app.api.logins import checks, events, policy, recovery, users, verifications
 from app.api.observe import Observe
 from app.api.public import health, web
+from app.api.public.check import routes as check_page
 from app.api.user_paths import ReadPaths
 from app.errors import WatchwordError
 from app.jobs import embedded, pool, presets
@@ -45,6 +46,7 @@ _ROUTERS = (
     recipes.deleting,
     enrollments.router,
     verifications.router,
+    checks.router,
     comparisons.router,
     policy.router,
     users.router,
@@ -52,6 +54,7 @@ _ROUTERS = (
     recovery.router,
     events.router,
     health.router,
+    check_page.router,
     web.router,
 )
 
@@ -81,6 +84,7 @@ def create_app() -> FastAPI:
     problems.install(api)
     for router in _ROUTERS:
         api.include_router(router)
+    api.mount("/check/static", check_page.Files(directory=web.FOLDER))
     api.mount("/static", web.Files(directory=web.FOLDER))
     _finish_schemas(api.openapi()["components"]["schemas"])
     return api

@@ -27,7 +27,6 @@ EventType = Literal[
     "factor.failed",
     "device.confirmed",
     "device.forgotten",
-    "consent.given",
     "consent.withdrawn",
     "policy.changed",
     "user.erased",

@@ -5,6 +5,7 @@ import time
 from sqlalchemy import exists
 
 from app.services import events, retries
+from app.services.checks import rows as check_rows
 from app.services.typists import counts, retention
 from app.store import Store
 from app.store.batches import delete_where
@@ -23,6 +24,7 @@ def expire(store: Store) -> None:
     delete_where(store, estimate_requests, of_old)
     delete_where(store, estimates, old)
     delete_where(store, replies, replies.c.created_at < now - retries.KEPT_S)
+    check_rows.expire(store, now)
     counts.expire(store, now)
     retention.expire(store, now)
     events.tidy(store, now)

@@ -10,6 +10,7 @@ import pytest
 
 from app.api.bodies import SMALL_BYTES
 from tests.support.checkout import ROOT
+from tests.support.checks import Browser
 from tests.support.requests import ended
 
 SCHEMATHESIS_SETTINGS = ROOT / "schemathesis.toml"
@@ -65,6 +66,10 @@ def test_the_examples_run_in_page_order_and_show_data(api, padding):
         values = {parameter["name"]: value_of(parameter) for parameter in needed}
         assert bodies_of(operation, padding), f"{method} {path} has no example"
         for body in bodies_of(operation, padding):
+            if path == "/v1/checks/{id}/result":  # Its code comes from a browser.
+                back = Browser().open({"url": api.base_url.join(f"/check/{values['id']}")})
+                code = httpx.URL(back.send(declined=1).way_back).params["code"]
+                body = {"json": {"code": code}}
             reply = api.request(method, path.format(**values), **body)
             assert reply.is_success, (method, path, reply.text)
             if method == "post" and "id" in reply.json():

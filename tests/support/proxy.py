@@ -23,9 +23,10 @@ http {{
     fastcgi_temp_path temp;
     uwsgi_temp_path temp;
     scgi_temp_path temp;
+    {in_http}
     server {{
         listen 127.0.0.1:{port};
-        {location}
+        {in_server}
     }}
 }}
 """
@@ -37,23 +38,28 @@ def nginx(server, folder, decoding=False):
 
     With `decoding`, `proxy_pass` ends in a slash, so nginx decodes and tidies each path.
     """
-    if not (program := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")):
-        pytest.skip("install nginx")
     (location,) = blocks(ROOT / "docs/operations.md", "nginx")
     assert "http://127.0.0.1:8000;" in location
     location = location.replace("http://127.0.0.1:8000", server.url + "/" * decoding)
-    port = free_port()
-    (folder / "nginx.conf").write_text(_AROUND.format(port=port, location=location))
+    with running_nginx(folder, port := free_port(), location):
+        yield f"http://127.0.0.1:{port}{PREFIX}"
+
+
+@contextlib.contextmanager
+def running_nginx(folder, port, in_server, in_http=""):
+    if not (program := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip("install nginx")
+    lines = _AROUND.format(port=port, in_server=in_server, in_http=in_http)
+    (folder / "nginx.conf").write_text(lines)
     process = Process([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], {}, folder)
-    url = f"http://127.0.0.1:{port}{PREFIX}"
 
     def answers():
         assert process.popen.poll() is None, process.output
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{url}/healthz", verify=NO_CERTIFICATES).is_success
+            return httpx.get(f"http://127.0.0.1:{port}", verify=NO_CERTIFICATES).status_code
 
     try:
         wait_for(answers)
-        yield url
+        yield
     finally:
         process.kill()

@@ -23,15 +23,15 @@ def _version() -> str:
     return hashlib.sha256(b"\0".join(map(Path.read_bytes, files))).hexdigest()[:12]
 
 
-_VERSION = _version()
-_PAGE = (FOLDER / "index.html").read_text("utf-8").replace('"static/', f'"static/{_VERSION}/')
+VERSION = _version()
+_PAGE = (FOLDER / "index.html").read_text("utf-8").replace('"static/', f'"static/{VERSION}/')
 
 
 class Files(StaticFiles):
     """Browsers keep `<version>/main.js` for good, as an upgrade changes its address."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
-        name = path.removeprefix(f"{_VERSION}/")
+        name = path.removeprefix(f"{VERSION}/")
         response = await super().get_response(name, scope)
         kept = "no-cache" if name == path else "max-age=31536000, immutable"
         response.headers["Cache-Control"] = kept

@@ -17,6 +17,8 @@ from app.keystrokes.text.texts import LABEL
 from app.keystrokes.typist import Typist
 from app.services import events
 from app.services.caller import Caller
+from app.services.checks import consents
+from app.services.checks.rows import Check, CheckRows
 from app.services.typists.fields import moment
 from app.services.typists.history import PastVerification, history_of
 from app.services.typists.rows import UserRows, Verification
@@ -114,6 +116,16 @@ class ExportedVerification(ExportedField):
     learned: bool
 
 
+class ExportedCheck(BaseModel):
+    created_at: datetime
+    return_url: str
+    language: str
+    device_id: str | None
+    device_name: str | None
+    texts: list[str] = Field(description="One for each of `samples`.")
+    samples: list[Sample] = Field(description="Those that wait for the result to be fetched.")
+
+
 class Export(BaseModel):
     user: str
     prior: float
@@ -135,6 +147,8 @@ class Export(BaseModel):
     verifications: list[ExportedVerification] = Field(description="Those that have not expired.")
     history: list[PastVerification]
     events: list[events.Happening]
+    checks: list[ExportedCheck]
+    consents: list[consents.Consent]
 
 
 def export_user(caller: Caller, user: str) -> Export:
@@ -145,6 +159,7 @@ def export_user(caller: Caller, user: str) -> Export:
         # Events outlive a user of whom nothing else was worth keeping.
         typist = (rows.read() or Typist()) if happenings else rows.read_known()
         verifications = rows.verifications()
+        checks, given = CheckRows(rows).all(), consents.read(rows).given
     standing, devices, texts = typist.standing, typist.devices, typist.texts
     runs = [_run(each.run, id, each) for id, each in devices.known.items()]
     runs.append(_run(devices.others, None, None))
@@ -172,8 +187,22 @@ def export_user(caller: Caller, user: str) -> Export:
             for ground, at in typist.revocations.latest.items()
         ],
         events=happenings,
+        checks=[_check(each) for each in checks],
+        consents=given,
         verifications=[_verification(each) for each in verifications],
         history=history_of(typist),
+    )
+
+
+def _check(check: Check) -> ExportedCheck:
+    return ExportedCheck(
+        created_at=moment(check.created_at),
+        return_url=check.return_url,
+        language=check.language,
+        device_id=check.browser,
+        device_name=check.device_name,
+        texts=check.texts[: len(check.samples)],
+        samples=check.samples,
     )
 
 

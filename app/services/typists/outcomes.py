@@ -7,6 +7,7 @@ from app.keystrokes.attempt import Entry
 from app.keystrokes.sources import REQUIRED_SAMPLES
 from app.keystrokes.typist import Typist
 from app.services.caller import Caller
+from app.services.checks import consents
 from app.services.retries import About, Retry, once
 from app.services.typists import templates
 from app.services.typists.counts import Counter
@@ -109,6 +110,8 @@ def _settle(
         rows.record("factor.failed", id, attempt, now)
     elif attempt.device_id and not was_known:
         rows.record("device.confirmed", id, attempt, now)
+    if genuine and attempt.is_challenge:
+        consents.note_passed_factor(rows, id, now)
     Counter(rows.caller, rows.connection, rows.subject).outcome(attempt, genuine, began_at)
     return learned
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from app.keystrokes.typist import Typist
 from app.services import events
 from app.services.caller import Caller
+from app.services.checks import consents
 from app.services.typists import templates
 from app.services.typists.policies import note_device_named
 from app.services.typists.rows import UserRows, changing
@@ -34,8 +35,9 @@ def delete_challenges(caller: Caller, user: str, now: float) -> None:
 
 
 def forget_texts(rows: UserRows, user: str, now: float) -> None:
-    """Drops the any-text profiles and the open challenges. Devices and locks stay."""
+    """Drops the any-text profiles, the open challenges and consent. Devices and locks stay."""
     _revoke(rows, user, now, Typist.forget_texts)
+    consents.withdraw(rows, user, now)
 
 
 def erase_user(caller: Caller, user: str, now: float) -> None:
