@@ -16,7 +16,7 @@ PAGES = [
     *ROOT.glob("*.md"),
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("clients/*/README.md")),
-    ROOT / "examples/login/README.md",
+    *sorted(ROOT.glob("examples/*/README.md")),
 ]
 
 
