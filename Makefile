@@ -9,9 +9,8 @@ CLIENTS := $(wildcard clients/*/pyproject.toml)
 .PHONY: run test install cpu-torch example lint
 
 run: install
-	@$(BIN)/watchword corpora fetch || echo "Starting without them. The default preset needs no corpus."
 	@$(BIN)/watchword migrate
-	@exec $(BIN)/watchword serve --host $(HOST) --port $(PORT) --first-key
+	@exec $(BIN)/watchword serve --host $(HOST) --port $(PORT) --first-key --fetch-corpora
 
 test: install
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)

@@ -4,6 +4,8 @@ name: watchword
 x-watchword: &watchword
   build: .
   init: true
+  # The server gives requests in hand 10 seconds, and then needs time to end them.
+  stop_grace_period: 30s
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   environment:

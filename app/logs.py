@@ -1,5 +1,6 @@
 """Logs as JSON lines on stderr, each with a stable event name."""
 
+import json
 import logging
 import sys
 import traceback
@@ -16,7 +17,8 @@ def configure(level: str) -> None:
         structlog.processors.TimeStamper(fmt="iso"),
         structlog.processors.ExceptionRenderer(_without_message),
     ]
-    renderer = structlog.processors.JSONRenderer()
+    encoder = json.JSONEncoder(default=repr)  # `json.dumps` would make one for each line.
+    renderer = structlog.processors.JSONRenderer(lambda line, **_: encoder.encode(line))
     structlog.configure(
         processors=[*processors, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),

@@ -52,15 +52,17 @@ def parse_json(content: bytes) -> Any:
     """Raises Invalid, even for what some parsers take: NaN, a lone surrogate, a repeated key."""
     content = content.removeprefix(codecs.BOM_UTF8)
     try:
-        # orjson would keep a repeated key's last value. It is left to report all other faults.
-        with contextlib.suppress(ValueError):
-            json.loads(content, object_pairs_hook=_refuse_repeats)
+        data = orjson.loads(content)
+        # orjson keeps only the last of a repeated key, and so writes fewer colons than it read.
+        with contextlib.suppress(orjson.JSONEncodeError):
+            if b"\\u" not in content and orjson.dumps(data).count(b":") == content.count(b":"):
+                return data
+        json.loads(content, object_pairs_hook=_refuse_repeats)
     except RecursionError:
         raise Invalid("body: not valid JSON: nested too deep") from None
-    try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
+    except ValueError as error:
         raise Invalid(f"body: not valid JSON: {error}") from None
+    return data
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:

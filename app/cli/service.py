@@ -23,6 +23,9 @@ def serve(
     first_key: Annotated[
         bool, typer.Option("--first-key", help="If there is no API key yet, make and print one.")
     ] = False,
+    fetch_corpora: Annotated[
+        bool, typer.Option("--fetch-corpora", help="Run `corpora fetch` in the background.")
+    ] = False,
 ) -> None:
     """Serve the API. On the embedded database, also migrate and run the jobs."""
     if root_path is not None:
@@ -45,6 +48,8 @@ def serve(
         threading.Thread(
             target=greet_once_ready, args=(store, host, port, first_key), daemon=True
         ).start()
+        if fetch_corpora:
+            serving.fetch_corpora_meanwhile()
         serving.run(listener, workers)
 
 

@@ -1,9 +1,11 @@
 """Running uvicorn, on a port that is known to be ours."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import socket
+import sys
 import tempfile
 
 import uvicorn
@@ -11,8 +13,12 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from app.errors import Unavailable
+from app.cli import corpora
+from app.errors import Unavailable, WatchwordError
 from app.jobs import orphans
+
+GRACE_S = 10
+"""For the requests in hand, once the server is asked to stop."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,7 +40,7 @@ def run(listener: socket.socket, workers: int) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
-        timeout_graceful_shutdown=10,
+        timeout_graceful_shutdown=GRACE_S,
     )
     if workers == 1:
         with contextlib.suppress(KeyboardInterrupt):
@@ -55,3 +61,18 @@ def create_childs_app() -> ASGIApp:
     from app.api.server import create_app
 
     return create_app()
+
+
+def fetch_corpora_meanwhile() -> None:
+    """In a process of low priority, which ends with this one."""
+    multiprocessing.get_context("spawn").Process(target=_fetch_corpora, daemon=True).start()
+
+
+def _fetch_corpora() -> None:
+    os.nice(10)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    orphans.end_with_parent(signal.SIGTERM)
+    try:
+        corpora.fetch()
+    except WatchwordError as error:
+        sys.exit(f"Serving without some corpora, which only presets of phrases need. {error}")

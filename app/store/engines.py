@@ -27,6 +27,7 @@ _OPTIONS: dict[str, Any] = {
     "max_overflow": 2,
     "pool_timeout": 5,
     "pool_use_lifo": True,
+    "pool_reset_on_return": None,  # Each transaction has ended by then.
     "hide_parameters": True,
 }
 

@@ -86,6 +86,7 @@ def test_a_body_that_is_not_json_is_a_422(api, body):
     [
         ("passwords", '{"min_bits": 128, "min_bits": 8}', "min_bits"),
         ("passwords", '{"pipeline": [{"type": "integers", "n": 9, "\\u006e": 1}]}', "n"),
+        ("passwords", '{"exclude": "a", "exclude": "\\u003a"}', "exclude"),
         ("verifications/v/outcome", '{"genuine": false, "genuine": true}', "genuine"),
     ],
 )

@@ -2,6 +2,7 @@ import contextlib
 import json
 import re
 import signal
+import socket
 import subprocess
 
 import httpx
@@ -47,6 +48,21 @@ def test_the_first_run_prints_a_curl_line_that_works_and_later_runs_no_key(embed
     reply = subprocess.run(curl, shell=True, capture_output=True, check=True)
     assert len(json.loads(reply.stdout)["passwords"]) == 3
     assert "ww_" not in greeting()
+
+
+def test_it_serves_while_the_corpora_are_still_on_their_way(embedded_site, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as patch:
+        for name in ("NLTK_DATA", "no_proxy", "NO_PROXY"):
+            patch.delenv(name, raising=False)
+        patch.setenv("https_proxy", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        patch.setenv("HOME", str(embedded_site.folder))
+        patch.setenv("PATH", "")  # With no conda to fall back on.
+        server = embedded_site.serve("--fetch-corpora")
+        patch.undo()
+        silent.settimeout(60)
+        with silent.accept()[0], server.client() as api:
+            ok(api.get("/readyz"))
+            kill_alone_and_see_the_children_end(server)
 
 
 def test_postgres_is_migrated_only_on_request(postgres_site, postgres_url):

@@ -1,8 +1,11 @@
 """A lock that is held for too long troubles only its own user."""
 
+import json
 import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import psycopg
 import pytest
@@ -13,7 +16,7 @@ from app.store import Store
 from app.store.failures import DatabaseDown
 from tests.support.hands import Hand
 from tests.support.processes import Process, wait_for
-from tests.support.requests import detail, enroll, ok, verify
+from tests.support.requests import detail, enroll, ok, samples_held, verify
 
 LOCK = "SELECT FROM typists WHERE subject = %s FOR UPDATE"
 WAITING = """
@@ -47,22 +50,58 @@ def connect(site, **options):
 
 def test_a_crowd_at_locked_users_holds_up_nobody_else_and_leaves_no_waiter(postgres_server, app):
     (api, caller), hand, site = app, Hand(1), postgres_server.site
-    stuck = [f"stuck {number}" for number in range(4)]
+    stuck = [f"stuck {number}" for number in range(20)]  # More than the server has connections.
     for user in [*stuck, "free"]:
         ok(enroll(api, user, hand.samples(5)))
     with connect(site) as holder, connect(site, autocommit=True) as watcher:
         for user in stuck:
             assert holder.execute(LOCK, [caller.subject(user)]).rowcount == 1
-        with ThreadPoolExecutor(40) as threads:
-            crowd = [threads.submit(verify, api, user, hand.sample()) for user in stuck * 10]
-            wait_for(lambda: watcher.execute(WAITING).fetchone()[0] or crowd[0].done())
+        with ThreadPoolExecutor(60) as threads:
+            crowd = [threads.submit(verify, api, user, hand.sample()) for user in stuck * 3]
+            time.sleep(0.5)
             ok(verify(api, "free", hand.sample()))
             assert sum(request.done() for request in crowd) < 10  # It did not queue behind them.
-            ok(api.get(f"/v1/users/{stuck[0]}"))
             ok(api.get("/readyz"))
+            ok(api.get(f"/v1/users/{stuck[0]}"))
         assert all("locked" in detail(request.result(), 503) for request in crowd)
         assert watcher.execute(WAITING).fetchone() == (0,)
     ok(verify(api, stuck[0], hand.sample()))
+
+
+def test_a_users_requests_keep_their_order_behind_a_lock_whatever_their_method(
+    postgres_server, app
+):
+    (api, caller), hand = app, Hand(1)
+    id = ok(verify(api, "u", hand.sample()))["id"]
+    requests = [
+        partial(api.post, f"/v1/verifications/{id}/outcome", json={"genuine": True}),
+        partial(enroll, api, "u", hand.samples(5)),
+        partial(samples_held, api, "u"),
+        partial(api.delete, "/v1/users/u"),
+        partial(enroll, api, "u", hand.samples(2)),
+    ]
+    with ThreadPoolExecutor(len(requests)) as threads, connect(postgres_server.site) as holder:
+        holder.execute(LOCK, [caller.subject("u")])
+        sent = []
+        for request in requests:
+            sent.append(threads.submit(request))
+            time.sleep(0.3)
+    outcome, enrolled, read, erased, anew = (each.result() for each in sent)
+    assert [ok(outcome)["samples"], ok(enrolled)["samples"], read] == [1, 6, 6]
+    assert (erased.status_code, ok(anew)["samples"]) == (204, 2)
+
+
+@pytest.mark.parametrize("freed", [True, False], ids=["waits", "gives up"])
+def test_an_erasure_that_meets_a_lock_has_one_audit_line(postgres_server, app, freed):
+    (api, caller), id = app, f"erasure-{freed}"
+    ok(enroll(api, "u", Hand(1).samples(1)))
+    with ThreadPoolExecutor(1) as thread, connect(postgres_server.site) as holder:
+        holder.execute(LOCK, [caller.subject("u")])
+        erasure = thread.submit(api.delete, "/v1/users/u", headers={"X-Request-ID": id})
+        wait([erasure], 0.5 if freed else None)
+    assert erasure.result().status_code == (204 if freed else 503)
+    lines = [json.loads(line) for line in postgres_server.output.splitlines() if id in line]
+    assert [line["succeeded"] for line in lines if line["event"] == "audit"] == [freed]
 
 
 def test_a_frozen_process_loses_its_lock(postgres_server, app):

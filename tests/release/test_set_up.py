@@ -9,10 +9,15 @@ import shutil
 import subprocess
 import sys
 import threading
+import tomllib
 import zipfile
 
 import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
+from app.cli.serving import GRACE_S
 from tests.support.checkout import ROOT
 from tests.support.processes import free_port
 
@@ -26,6 +31,20 @@ def test_a_users_own_migrations_package_cannot_shadow_ours(embedded_site, monkey
     monkeypatch.setenv("PYTHONPATH", str(folder))
     result = embedded_site.run("keys", "create", "shop", home=folder / "new home")
     assert (result.returncode, result.stdout[:3]) == (0, "ww_"), result.stderr
+
+
+def test_every_dependency_has_a_floor_and_it_is_the_version_that_is_tested():
+    pins = re.findall(r"^(\S+)==(.+)", (ROOT / "constraints.txt").read_text(), re.M)
+    tested = {canonicalize_name(name): [version] for name, version in pins}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        floor = [each.version for each in needed.specifier if each.operator in (">=", "~=", "==")]
+        assert floor == tested[canonicalize_name(needed.name)], needed
+
+
+def test_compose_waits_longer_than_the_server_does_for_its_requests():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    assert int(services["api"]["stop_grace_period"].removesuffix("s")) >= 2 * GRACE_S
 
 
 def test_the_containers_health_check_ignores_a_proxy_and_can_fail(embedded_server):
