@@ -69,7 +69,7 @@ def delete_account(visit: ThisVisit, password: Text = "", code: Text = "") -> Re
     _check_both_factors(visit, account, password, code)
     visit.store.delete_account(account.id)
     _erase(visit, account)
-    visit.drafts.forget("suggestion")
+    visit.drafts.forget(visit.device_id, "suggestion")
     return visit.enter("deleted", account.id)
 
 

@@ -27,7 +27,7 @@ def login(
     username_sample: Text = "",
 ) -> Response:
     account = check_password(visit.store, name.strip().casefold(), password)
-    visit.drafts.forget("suggestion")
+    visit.drafts.forget(visit.device_id, "suggestion")
 
     verification = visit.rhythm.verify(account, visit.device_id, sample, username_sample)
     if verification is None:
@@ -91,5 +91,5 @@ def step_up(visit: ThisVisit, code: Text = "") -> Response:
 @router.post("/logout")
 def logout(visit: ThisVisit) -> Response:
     visit.leave()
-    visit.drafts.forget("suggestion")
+    visit.drafts.forget(visit.device_id, "suggestion")
     return visit.redirect("/login")

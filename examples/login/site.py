@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from watchword_client import Watchword
 
 from examples.login import account, signin, signup
+from examples.login.drafts import Drafts
 from examples.login.factors import Denied
 from examples.login.rhythm import Rhythm
 from examples.login.store import Store
@@ -42,6 +43,7 @@ def create_site(
     site = FastAPI(openapi_url=None, lifespan=_retrying_erasures)
     site.state.https = https
     site.state.store = store = Store(database, clock)
+    site.state.drafts = Drafts(clock)
     site.state.rhythm = rhythm = Rhythm(watchword, store)
     for router in (signup.router, signin.router, account.router):
         site.include_router(router)

@@ -16,8 +16,6 @@ CREATE TABLE IF NOT EXISTS sessions (
     token_hash TEXT PRIMARY KEY, account_id TEXT, stage TEXT, notes TEXT, expires_at REAL);
 CREATE TABLE IF NOT EXISTS attempts (subject TEXT PRIMARY KEY, count INTEGER, wait_until REAL);
 CREATE TABLE IF NOT EXISTS erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, account_id, what TEXT);
-CREATE TABLE IF NOT EXISTS drafts (
-    browser TEXT, name TEXT, sealed BLOB, expires_at REAL, PRIMARY KEY (browser, name));
 """
 FREE_ATTEMPTS = 5
 FIRST_WAIT_S = 60
@@ -124,23 +122,6 @@ class Store:
     def close_session(self, token_hash: str) -> None:
         self._one("DELETE FROM sessions WHERE token_hash = ?", token_hash)
 
-    def keep_draft(
-        self, browser: str, name: str, sealed: bytes, lifetime_s: float, *, replace: bool
-    ) -> bool:
-        insert = f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO drafts VALUES (?, ?, ?, ?)"
-        with self._transaction() as db:
-            db.execute("DELETE FROM drafts WHERE expires_at <= ?", [self.clock()])
-            row = [browser, name, sealed, self.clock() + lifetime_s]
-            return db.execute(insert, row).rowcount > 0
-
-    def draft(self, browser: str, name: str) -> bytes | None:
-        select = "SELECT sealed FROM drafts WHERE browser = ? AND name = ? AND expires_at > ?"
-        row = self._one(select, browser, name, self.clock())
-        return row[0] if row else None
-
-    def forget_drafts(self, browser: str, prefix: str) -> None:
-        self._one("DELETE FROM drafts WHERE browser = ? AND name LIKE ?", browser, f"{prefix}%")
-
     def charge_attempt(self, subject: str) -> bool:
         """Counts a guess before it is checked, so that parallel guesses cannot outrun the limit.
 
@@ -172,6 +153,4 @@ class Store:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self._path, isolation_level="IMMEDIATE")) as db, db:
-            # A deleted draft must not linger in the file's free pages.
-            db.execute("PRAGMA secure_delete = ON")
             yield db

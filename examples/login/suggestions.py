@@ -21,7 +21,7 @@ class Suggestion:
 
 def offer(visit: Visit) -> dict[str, object]:
     """The values for a page with a new password's field."""
-    draft = visit.drafts.read(_name(visit))
+    draft = visit.drafts.read(visit.device_id, _name(visit))
     kept = Suggestion(**draft) if draft else None
     if visit.address in visit.notes.get("used_forms", []):
         return {"suggestion": kept if kept and kept.taken else None, "is_set": True}
@@ -39,14 +39,14 @@ def renew(visit: Visit, *, taken: bool = False) -> None:
 
 def finish(visit: Visit, password: str) -> list[str]:
     """Call it once the form has set `password`. Returns the session's note `used_forms`."""
-    visit.drafts.forget("suggestion")
+    visit.drafts.forget(visit.device_id, "suggestion")
     if password == visit.form.get("suggestion"):
         renew(visit, taken=True)
     return [*visit.notes.get("used_forms", []), visit.address]
 
 
 def _keep(visit: Visit, suggestion: Suggestion) -> Suggestion:
-    visit.drafts.keep(_name(visit), asdict(suggestion), KEPT_S)
+    visit.drafts.keep(visit.device_id, _name(visit), asdict(suggestion), KEPT_S)
     return suggestion
 
 

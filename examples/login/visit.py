@@ -78,7 +78,7 @@ class Visit:
         self._device = known_device or secrets.token_urlsafe()
         self._token = self._first_token = request.cookies.get(f"{self._prefix}session", "")
         self._session: Session | None = self.store.session(_digest("session", self._token))
-        self.drafts = Drafts(self.store, self._device)
+        self.drafts: Drafts = request.app.state.drafts
         self._lacks_cookies = not known_device and query == "stale"
         self._click: str | None = None
         if request.method != "POST":
@@ -133,8 +133,8 @@ class Visit:
 
     def page(self, template: str, **values: object) -> Response:
         """A message from the redirect before it is shown once."""
-        if told := self.drafts.read("message"):
-            self.drafts.forget("message")
+        if told := self.drafts.read(self.device_id, "message"):
+            self.drafts.forget(self.device_id, "message")
         blank = {"error": STALE if self._lacks_cookies else "", "done": "", "fault": "", "kept": {}}
         values = blank | (told or {}) | values
         values |= {"csrf": self._csrf, "page_id": secrets.token_urlsafe(), "address": self.address}
@@ -144,9 +144,9 @@ class Visit:
     def redirect(self, address: str, **message: object) -> Response:
         """`message` is for the next page: `error` or `done`, and for a form `fault` and `kept`."""
         if any(message.values()):
-            self.drafts.keep("message", message, MESSAGE_KEPT_S)
+            self.drafts.keep(self.device_id, "message", message, MESSAGE_KEPT_S)
         if self._click:
-            self.drafts.keep(self._click, [address, self._token], DOUBLE_CLICK_S)
+            self.drafts.keep(self.device_id, self._click, [address, self._token], DOUBLE_CLICK_S)
         return self._with_cookies(RedirectResponse(address, 303))
 
     def refuse(self, error: Denied) -> Response:
@@ -159,9 +159,9 @@ class Visit:
 
         So the second request does nothing. It waits for the first, and goes where that one went.
         """
-        click = f"click:{self.drafts.name_for((self.address, self.form))}"
-        while not self.drafts.keep(click, None, DOUBLE_CLICK_S, replace=False):
-            if went := self.drafts.read(click):
+        click = _digest("click", repr((self.address, self.form)))
+        while not self.drafts.keep(self.device_id, click, None, DOUBLE_CLICK_S, replace=False):
+            if went := self.drafts.read(self.device_id, click):
                 address, self._token = went
                 raise Elsewhere(self.redirect(address))
             time.sleep(0.05)

@@ -132,7 +132,7 @@ class TestAfterAnError:
         assert focused(ada) == fault and "aria-invalid" in input_tag(ada, f'name="{fault}"')
         assert ada.submit("/password", **form) == "/"
 
-    def test_kept_passwords_are_sealed_and_shown_once(self, example, ada):
+    def test_kept_passwords_are_not_stored_and_are_shown_once(self, example, ada):
         ada.open("/password")
         form = {"password": PASSWORD, "new_password": NEW_PASSWORD, "code": "12345"}
         ada.http.post("/password", data=hidden_fields(ada.page) | form, follow_redirects=False)
