@@ -8,7 +8,9 @@ import pytest
 import watchword_client
 from watchword_client import AlsoResult, Profile, Refused, Skipped, Watchword
 
+from tests.support.checks import Browser
 from tests.support.hands import Hand
+from tests.support.writers import Writer
 
 
 @pytest.fixture
@@ -28,6 +30,15 @@ def test_passwords_come_with_their_strength_and_stay_out_of_logs(client):
     assert [len(each) for each in drawn.passwords if each.isdigit()] == [16, 16, 16]
     assert drawn.min_entropy_bits == pytest.approx(16 * math.log2(10), abs=0.02)
     assert drawn.passwords[0] not in repr(drawn)
+
+
+def test_a_style_and_a_language_reach_the_design(client):
+    digits = client.passwords(style="characters", rules="allowed: digit", min_bits=40)
+    assert digits.passwords[0].isdigit()
+    two, four = (client.passwords(language="de", words=n, min_bits=10) for n in (2, 4))
+    assert four.min_entropy_bits == pytest.approx(2 * two.min_entropy_bits, abs=0.1)
+    with pytest.raises(Refused, match="English"):
+        client.passwords(style="sentence", language="de")
 
 
 def test_a_wrong_recipe_is_refused_with_its_place(client):
@@ -144,6 +155,93 @@ def test_support_can_end_a_lock(client):
     assert client.verify("ada", owner.sample(), device_id="laptop").accepted
 
 
+def test_challenges_are_enrolled_answered_once_and_deleted(client):
+    writer, device = Writer(0), {"device_id": "laptop", "device_name": "Firefox, Linux"}
+    texts = [client.create_challenge("ada").text for _ in range(5)]
+    assert client.enroll("ada", list(map(writer.sample, texts)), texts=texts, **device).ready
+    assert [each.device_name for each in client.devices("ada")] == ["Firefox, Linux"]
+    challenge = client.create_challenge("ada", **device)
+    assert (challenge.ready, challenge.samples, challenge.required) == (True, 5, 5)
+    answer = "ada", challenge.id, json.dumps(writer.sample(challenge.text))
+    first, second = client.answer_challenge(*answer), client.answer_challenge(*answer)
+    assert (first.accepted, first.compared_with, second.reason) == (True, 0, "refused")
+    assert [each.any_text for each in client.profiles("ada")] == [True]
+    client.delete_challenges("ada")
+    assert client.profiles("ada") == []
+
+
+def test_a_challenge_may_have_the_callers_text_unless_that_is_too_short(client):
+    text = "a text of our own that is long enough"
+    assert client.create_challenge("ada", text=text).text == text
+    assert client.create_challenge("ada", text="short") is None
+
+
+def test_a_comparison_decides_each_probe_of_a_phrase_or_of_any_text(client):
+    owner, writer = Hand(seed=1), Writer(0)
+    probes = [owner.sample(), Hand(seed=2, interval_ms=400, hold_ms=150).sample(), ""]
+    assert client.compare(owner.samples(8), probes).decisions == [
+        "accept",
+        "reject",
+        "inconclusive",
+    ]
+    *texts, last = [client.create_challenge("ada").text for _ in range(6)]
+    comparison = client.compare(
+        list(map(writer.sample, texts)),
+        [writer.sample(last), Writer(1).sample(last)],
+        enrollment_texts=texts,
+        probe_texts=[last, last],
+    )
+    assert comparison.decisions == ["accept", "reject"]
+
+
+def test_a_check_gives_its_result_once_and_only_for_its_code(client):
+    check = client.create_check(42, "https://shop.test/back")
+    way_back = Browser().open(vars(check)).send(declined=1).way_back
+    code = httpx.URL(way_back).params["code"]
+    assert client.check_result(check.id, "a guess").user is None
+    result = client.check_result(check.id, code)
+    assert (result.user, result.reason, result.accepted) == ("42", "declined", False)
+    client.report_outcome(result.id, genuine=True)
+    assert client.check_result(check.id, code).reason == "refused"
+    assert client.create_check(42, "http://shop.test/back") is None
+
+
+def test_events_are_polled_from_where_the_last_page_ended(client):
+    start = client.events(latest=True).next
+    client.set_policy(challenge_length=90, autofill="trust_device")
+    enrol(client)
+    first = client.events(start, limit=1)
+    [changed], [confirmed] = first.events, client.events(first.next).events
+    assert (changed.type, changed.new["challenge_length"]) == ("policy.changed", 90)
+    assert (confirmed.type, confirmed.user, confirmed.device_id) == (
+        "device.confirmed",
+        "ada",
+        "laptop",
+    )
+
+
+def test_an_accept_whose_device_is_forgotten_before_its_retry_is_not_accepted(embedded_server):
+    class LosesTheFirstReply(httpx.HTTPTransport):
+        statuses = ()
+
+        def handle_request(self, request):
+            response = super().handle_request(request)
+            self.statuses += (response.status_code,)
+            if len(self.statuses) == 1:
+                response.close()
+                other.forget_device("ada", "laptop")
+                raise httpx.ReadTimeout("lost")
+            return response
+
+    service, transport = (embedded_server.url, embedded_server.new_key()), LosesTheFirstReply()
+    with (
+        Watchword(*service, timeout_s=120) as other,
+        Watchword(*service, timeout_s=120, transport=transport) as client,
+    ):
+        assert client.verify("ada", enrol(other).sample(), device_id="laptop").reason == "refused"
+    assert transport.statuses == (200, 409)
+
+
 def test_users_are_listed_across_pages(client):
     for user in "abc":
         enrol(client, user)
@@ -160,7 +258,9 @@ def test_the_policy_changes_only_where_it_is_told_to_and_the_report_counts(clien
 
 def test_the_replies_have_every_field_that_the_service_gives(api):
     schemas = api.get("/openapi.json").json()["components"]["schemas"]
-    renamed = {"Device": "DeviceStatus", "Policy": "StoredPolicy"}
-    for name in ["Verification", "Enrollment", "PastVerification", "ListedUser", *renamed]:
+    renamed = {"Check": "NewCheck", "Device": "DeviceStatus", "Policy": "StoredPolicy"}
+    renamed |= {"Challenge": "NewChallenge", "Profile": "ProfileStatus"}
+    same = ["CheckResult", "Comparison", "Enrollment", "Event", "Events"]
+    for name in [*same, "ListedUser", "PastVerification", "Verification", *renamed]:
         ours = {each.name for each in fields(getattr(watchword_client, name))}
         assert ours == set(schemas[renamed.get(name, name)]["properties"]), name

@@ -10,6 +10,7 @@ from tests.support.checkout import ROOT, blocks
 from tests.support.hands import Hand
 from tests.support.node import fresh_checkout, new_project, npm, run
 from tests.support.proxy import nginx
+from tests.support.writers import Writer
 
 BROWSER_PARTS = [ROOT / "app/web/recorder.js", ROOT / "app/web/challenge.js"]
 
@@ -48,7 +49,11 @@ def test_it_survives_a_network_and_a_service_that_misbehave(project):
 def test_it_works_against_the_service_behind_a_proxy_that_decodes_paths(
     project, service, embedded_server, tmp_path
 ):
+    writer = Writer(0)
+    texts = [writer.sentence() for _ in range(6)]
     typing = {
+        "texts": texts,
+        "sentences": list(map(writer.sample, texts)),
         "passwords": Hand(seed=1).samples(9),
         "names": Hand(seed=3).samples(9),
         "stranger": Hand(seed=2, interval_ms=400, hold_ms=150).sample(),
@@ -56,6 +61,7 @@ def test_it_works_against_the_service_behind_a_proxy_that_decodes_paths(
     command = "node", "--test", "--test-reporter=tap", "service.test.js"
     with nginx(embedded_server, tmp_path, decoding=True) as url:
         environment = service | {"WATCHWORD_URL": url, "TYPING": json.dumps(typing)}
+        environment["DIRECT_URL"] = embedded_server.url
         assert passed(run(project, *command, **environment)) > 1
 
 

@@ -6,8 +6,8 @@ import { inspect } from "node:util";
 
 import { Watchword } from "watchword-client";
 
-const { WATCHWORD_URL, WATCHWORD_API_KEY, TYPING } = process.env;
-const { passwords, names, stranger } = JSON.parse(TYPING);
+const { WATCHWORD_URL, WATCHWORD_API_KEY, DIRECT_URL, TYPING } = process.env;
+const { passwords, names, stranger, texts, sentences } = JSON.parse(TYPING);
 const client = new Watchword(WATCHWORD_URL, WATCHWORD_API_KEY, { timeoutMs: 120_000, warn() {} });
 
 const enrol = (user, device_id = "laptop") =>
@@ -80,6 +80,56 @@ test("an odd name reaches only its own user", async () => {
   assert.deepEqual(await client.profiles("bob"), []);
 });
 
+test("challenges are enrolled, answered once and deleted", async () => {
+  const device = { device_id: "laptop", device_name: "Firefox, Linux" };
+  await client.enroll("typist", sentences.slice(0, 5), { texts: texts.slice(0, 5), ...device });
+  assert.equal((await client.devices("typist"))[0].device_name, "Firefox, Linux");
+  const { id, text, ready } = await client.createChallenge("typist", { text: texts[5], ...device });
+  assert.deepEqual([text, ready], [texts[5], true]);
+  const answer = () => client.answerChallenge("typist", id, JSON.stringify(sentences[5]));
+  const [first, second] = [await answer(), await answer()];
+  assert.deepEqual([first.accepted, first.compared_with, second.reason], [true, 0, "refused"]);
+  await client.deleteChallenges("typist");
+  assert.deepEqual(await client.profiles("typist"), []);
+  assert.match((await client.createChallenge("typist")).text, /^[a-z ]{30,}$/);
+  assert.equal(await client.createChallenge("typist", { text: "short" }), null);
+});
+
+test("a comparison decides each probe, of a phrase or of any text", async () => {
+  const ofPhrase = await client.compare(passwords.slice(0, 8), [passwords[8], stranger]);
+  assert.deepEqual(ofPhrase.decisions, ["accept", "reject"]);
+  const both = { enrollment_texts: texts.slice(0, 5), probe_texts: texts.slice(5) };
+  const ofText = await client.compare(sentences.slice(0, 5), sentences.slice(5), both);
+  assert.deepEqual(ofText.decisions, ["accept"]);
+});
+
+test("a check gives its result once, and only for its code", async () => {
+  const { id, url } = await client.createCheck(42, { return_url: "https://shop.test/back" });
+  const address = new URL(new URL(url).pathname.replace(/^.*\/check\//, "/check/"), DIRECT_URL);
+  const cookies = (await fetch(address)).headers.getSetCookie().map((each) => each.split(";")[0]);
+  const headers = { cookie: cookies.join("; ") };
+  const body = new URLSearchParams({ declined: "1" });
+  const page = await fetch(address, { method: "POST", headers, body });
+  const [, code] = (await page.text()).match(/code=([\w-]+)/);
+  assert.equal((await client.checkResult(id, "a guess")).user, null);
+  const [result, again] = [await client.checkResult(id, code), await client.checkResult(id, code)];
+  assert.deepEqual([result.user, result.reason, again.reason], ["42", "declined", "refused"]);
+  assert.deepEqual(Object.keys(again).sort(), Object.keys(result).sort());
+  assert.equal(await client.createCheck(42, { return_url: "http://shop.test/back" }), null);
+});
+
+test("events are polled from where the last page ended", async () => {
+  const { next } = await client.events({ latest: true, after: undefined });
+  await enrol("watched");
+  await client.forgetDevices("watched");
+  const first = await client.events({ after: next, limit: 1 });
+  const second = await client.events({ after: first.next });
+  assert.deepEqual(
+    [first, second].map(({ events }) => events.map(({ type, user }) => [type, user])),
+    [[["device.confirmed", "watched"]], [["device.forgotten", "watched"]]],
+  );
+});
+
 test("users are listed across pages", async () => {
   const added = ["page-1", "page-2", "page-3"];
   for (const user of added) await enrol(user);
@@ -98,6 +148,7 @@ test("the policy changes only where it is told to, and the report counts", async
   await client.setPolicy(before);
 });
 
-test("the service's recorder can be fetched", async () => {
+test("the service's scripts can be fetched", async () => {
   assert.match(await client.recorderJs(), /export function recordLogin/);
+  assert.match(await client.challengeJs(), /export class WatchwordChallenge/);
 });

@@ -29,6 +29,12 @@ type Theirs = components["schemas"];
 type Fits<Mine, Served extends Mine & Record<Exclude<keyof Served, keyof Mine>, never>> = Served;
 export type Replies = [
   Fits<Omit<Ours.Verification, "accepted">, Theirs["Verification"]>,
+  Fits<Omit<Ours.CheckResult, "accepted">, Theirs["CheckResult"]>,
+  Fits<Ours.Challenge, Theirs["NewChallenge"]>,
+  Fits<Ours.Check, Theirs["NewCheck"]>,
+  Fits<Ours.Comparison, Theirs["Comparison"]>,
+  Fits<Ours.Event, Theirs["Event"]>,
+  Fits<Ours.Events, Theirs["Events"]>,
   Fits<Ours.Passwords, Theirs["Passwords"]>,
   Fits<Ours.Enrollment, Theirs["Enrollment"]>,
   Fits<Ours.Profile, Theirs["ProfileStatus"]>,
