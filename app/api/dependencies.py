@@ -9,10 +9,23 @@ from fastapi.security import HTTPBearer
 
 from app.api.bodies import SMALL_BYTES
 from app.api.user_paths import own_path
-from app.errors import Forbidden
+from app.errors import Forbidden, Invalid
 from app.services.caller import Caller
 from app.services.retries import Retry
 from app.services.scopes import Scope
+
+_RETRY_HEADER, _MAX_KEY_LENGTH = "Idempotency-Key", 255
+_RETRYING = "For 24 hours, the same key and request give the first reply again."
+RETRIED = {
+    "parameters": [
+        {
+            "name": _RETRY_HEADER,
+            "in": "header",
+            "description": _RETRYING,
+            "schema": {"type": "string", "maxLength": _MAX_KEY_LENGTH},
+        }
+    ]
+}
 
 
 class _Scoped(HTTPBearer):
@@ -29,19 +42,12 @@ class _Scoped(HTTPBearer):
         return caller
 
 
-async def _retry(
-    request: Request,
-    key: Annotated[
-        str | None,
-        Header(
-            alias="Idempotency-Key",
-            max_length=255,
-            description="For 24 hours, the same key and request give the first reply again.",
-        ),
-    ] = None,
-) -> Retry | None:
-    if not key:
+async def retry_of(request: Request) -> Retry | None:
+    """`MaybeRetry` without the cost of a dependency. Give the route `openapi_extra=RETRIED`."""
+    if not (key := request.headers.get(_RETRY_HEADER)):
         return None
+    if len(key) > _MAX_KEY_LENGTH:
+        raise Invalid(f"{_RETRY_HEADER}: must have at most {_MAX_KEY_LENGTH} characters")
     target = own_path(request.scope), request.scope["query_string"]
     digest = hashlib.sha256(repr(target).encode())
     if len(body := await request.body()) <= SMALL_BYTES:
@@ -49,6 +55,15 @@ async def _retry(
     else:
         await to_thread.run_sync(digest.update, body)
     return Retry(key, digest.digest())
+
+
+async def _retry(
+    request: Request,
+    _: Annotated[
+        str | None, Header(alias=_RETRY_HEADER, max_length=_MAX_KEY_LENGTH, description=_RETRYING)
+    ] = None,
+) -> Retry | None:
+    return await retry_of(request)
 
 
 def id_from(route: str) -> Any:

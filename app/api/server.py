@@ -37,13 +37,16 @@ THREADS = 200
 # Postgres counts as down when it keeps a request waiting this long. Chores wait longer.
 PATIENCE_S = 3
 
-# In the order of the docs page, where each example finds what those above it have stored.
-_ROUTERS = (
+# Each list is in the order of the docs page, where an example finds what those above it stored.
+_PASSWORD_ROUTERS = (
     passwords.router,
     estimates.router,
     sources.router,
     recipes.router,
     recipes.deleting,
+)
+# Routers are tried in turn, so logins come first. The docs page shows passwords first.
+_ROUTERS = (
     enrollments.router,
     verifications.router,
     checks.router,
@@ -53,6 +56,7 @@ _ROUTERS = (
     all_users.router,
     recovery.router,
     events.router,
+    *_PASSWORD_ROUTERS,
     health.router,
     check_page.router,
     web.router,
@@ -71,6 +75,7 @@ def create_app() -> FastAPI:
         title="Watchword",
         version=version("watchword"),
         description=_DESCRIPTION,
+        openapi_tags=[{"name": router.tags[0]} for router in _PASSWORD_ROUTERS],
         lifespan=_lifespan,
         redoc_url=None,
         redirect_slashes=False,

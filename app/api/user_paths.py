@@ -17,6 +17,7 @@ from app.services.typists.fields import MAX_LABEL_LENGTH
 
 # A user called `hex` is not caught: what follows an id is a word such as `export`, never digits.
 _HEX_ID = re.compile(rb"/hex/((?:[0-9a-fA-F]{2})+)(?=/|\Z)")
+_PLAIN = re.compile(rb"(?:/(?!hex/)[\w.~-]*)+")
 
 
 class ReadPaths:
@@ -48,7 +49,7 @@ def own_path(scope: Scope) -> str:
 
 
 def _spelled(raw_path: bytes) -> str:
-    if not raw_path.startswith(b"/v1/"):
+    if not raw_path.startswith(b"/v1/") or _PLAIN.fullmatch(raw_path):
         return unquote(raw_path)
     encoded = _HEX_ID.sub(lambda found: b"/" + re.sub(rb"..", rb"%\g<0>", found[1]), raw_path)
     return "/".join(quote(unquote_to_bytes(each), safe="") for each in encoded.split(b"/"))

@@ -43,10 +43,10 @@ def bodies_of(operation, padding):
     return [{}]
 
 
-def in_page_order(paths):
+def in_page_order(schema):
     """Swagger UI keeps the schema's order, but gathers routes under their tag."""
-    sections = {}
-    for path, methods in paths.items():
+    sections = {tag["name"]: [] for tag in schema["tags"]}
+    for path, methods in schema["paths"].items():
         for method, operation in methods.items():
             sections.setdefault(operation["tags"][0], []).append((method, path, operation))
     return [route for section in sections.values() for route in section]
@@ -61,7 +61,7 @@ def test_the_examples_run_in_page_order_and_show_data(api, padding):
             return examples[0]
         return made[re.search(r"reply of `POST (\S+)`", parameter["description"])[1]]
 
-    for method, path, operation in in_page_order(api.get("/openapi.json").json()["paths"]):
+    for method, path, operation in in_page_order(api.get("/openapi.json").json()):
         needed = [each for each in operation.get("parameters", []) if each["required"]]
         values = {parameter["name"]: value_of(parameter) for parameter in needed}
         assert bodies_of(operation, padding), f"{method} {path} has no example"
