@@ -7,10 +7,12 @@ from app.services.copying import copy_to_postgres
 from app.settings import Settings
 from app.store import Store
 from app.store.tables import metadata
+from tests.support.checks import Browser, Checked
 from tests.support.hands import Hand, User
 from tests.support.processes import new_site
 from tests.support.requests import DIGITS, ended, ok, start_estimate
 from tests.support.stored import all_rows, restore_release
+from tests.support.writers import Writer
 
 SHARED_TABLES = {"apps", "pseudonym_key", "secret_fingerprints", "trial_writes"}
 
@@ -20,6 +22,14 @@ def fill(api):
     user = User(api, "ada", Hand(1))
     user.enroll(user.hand.samples(5))
     user.report(user.verify())
+    writer = Writer(1)
+    texts = [writer.sentence() for _ in range(5)]
+    user.enroll(list(map(writer.sample, texts)), texts=texts)
+    challenge = ok(api.post(f"{user.path}/challenges"))
+    user.report(user.verify(writer.sample(challenge["text"]), challenge=challenge["id"]))
+    Browser().open(Checked(api, "ada").start()).type_all()
+    ok(api.delete("/v1/users/gone"))
+    ok(api.get("/v1/events"))
     ok(api.post("/v1/wordlists", content="otter", headers={"Idempotency-Key": "k"}))
     ok(api.put("/v1/recipes/digits", json={"pipeline": DIGITS}))
     ok(api.put("/v1/policy", json={"mode": "shadow"}))
@@ -38,7 +48,7 @@ def test_deleting_an_app_leaves_nothing_of_it_and_all_of_another(server):
     with server.client(issued[0]) as api, server.client(issued[1]) as other:
         fill(api)
         fill(other)
-        assert all(rows_of(site.store, doomed.app_id).values())
+        assert not [name for name, rows in rows_of(site.store, doomed.app_id).items() if not rows]
         before = rows_of(site.store, spared.app_id)
         heading, *lines = (line.split() for line in site.run("apps", "list").stdout.splitlines())
         assert heading == ["keys", "users", "recipes", "uploads", "estimates", "app"]
