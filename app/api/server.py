@@ -71,11 +71,12 @@ The [playground](./) shows the same routes at work.
 
 
 def create_app() -> FastAPI:
+    sections = [tag for router in (*_PASSWORD_ROUTERS, *_ROUTERS) for tag in router.tags]
     api = FastAPIOffline(
         title="Watchword",
         version=version("watchword"),
         description=_DESCRIPTION,
-        openapi_tags=[{"name": router.tags[0]} for router in _PASSWORD_ROUTERS],
+        openapi_tags=[{"name": tag} for tag in dict.fromkeys(sections)],
         lifespan=_lifespan,
         redoc_url=None,
         redirect_slashes=False,
