@@ -74,8 +74,8 @@ def _impostors(people: People, owner_newness: Floats, rng: np.random.Generator) 
     median += (crowd - median) * rng.uniform(0, 0.5, (*shape, 1, 1))
     median += (people.usual[0] - median).mean(axis=-2, keepdims=True) * rng.random((*shape, 1, 1))
 
-    luck = rng.random((*shape, 1, 1))
-    return np.select([luck < _AVERAGE_SHARE, luck > 1 - _MEDIAN_SHARE], [average, median], times)
+    draw = rng.random((*shape, 1, 1))
+    return np.select([draw < _AVERAGE_SHARE, draw > 1 - _MEDIAN_SHARE], [average, median], times)
 
 
 def _random(count: int, keys: int, rng: np.random.Generator) -> Timings:

@@ -80,9 +80,9 @@ def _set_holds(
     )
     holds_ms = np.abs(level_ms + wobble * 6 * rng.random(each) ** 2)
 
-    luck = np.choose(
+    draw = np.choose(
         rng.choice(4, each, p=[0.45, 0.35, 0.1, 0.1]),
         [0, rng.random(shape[1:]), rng.random((typings, *each)), rng.random(shape)],
     )
-    is_set = luck < rng.uniform(0.15, 0.9, each)
+    is_set = draw < rng.uniform(0.15, 0.9, each)
     return with_holds(timings, holds_ms, is_set), is_set
