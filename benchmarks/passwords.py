@@ -98,7 +98,7 @@ def main() -> None:
     library = Library(settings.cache_dir, corpora_dir=settings.corpora_dir)
     presets = installed_presets(library)
     compare_drawing(library, presets | designs(library))
-    time_analysis(presets)
+    time_analysis(installed_presets(library))  # Anew, since drawing has proven those above.
 
 
 if __name__ == "__main__":

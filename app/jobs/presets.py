@@ -1,12 +1,14 @@
 """Has the pool prove the presets of phrases, so that listing them never waits for that."""
 
 import asyncio
-from contextlib import suppress
 
-from app.errors import Unavailable
+import structlog
+
 from app.jobs.pool import in_process
 from app.services.presets import Figures, measure_phrases
 from app.settings import Settings
+
+log = structlog.get_logger()
 
 figures: Figures = {}
 """What this server has had proven, in case the cache folder could not keep it."""
@@ -16,7 +18,9 @@ wanted = asyncio.Event()
 
 async def keep_measured(settings: Settings) -> None:
     while True:
-        with suppress(Unavailable):
+        try:
             figures.update(await in_process(measure_phrases, settings))
+        except Exception:  # No corpus may stop the server. The next listing tries again.
+            log.exception("presets_not_measured")
         wanted.clear()
         await wanted.wait()

@@ -29,12 +29,12 @@ PRESETS: dict[str, list[dict[str, Any]]] = {
         {"type": "integers", "n": 2},
     ],
     "sentence": _sentence(
-        *[("trait", 6), ("creature_plural", 7), ("verb_plural", 6), ("number", 3)],
+        *[("trait", 6), ("creature_plural", 7), ("verb_plural", 5), ("number", 3)],
         *[("adjective", 6), ("thing_plural", 7)],
-        *[("preposition", 7), ("adjective", 6), ("place_plural", 8)],
+        *[("preposition", 5), ("adjective", 6), ("place_plural", 6)],
     ),
     "school": _sentence(
-        ("trait", 6), ("creature_plural", 6), ("verb_plural", 5), ("number", 3), ("thing_plural", 6)
+        ("trait", 5), ("creature_plural", 6), ("verb_plural", 4), ("number", 3), ("thing_plural", 6)
     ),
     "syllables": [
         _TWO_SYLLABLES,

@@ -82,14 +82,19 @@ def _listed(name: str, settings: Settings, known: Figures) -> Preset:
         pipeline=PRESETS[name],
     )
     try:
-        file = _file(name, settings) if name in _CORPORA else None
-        figure = known.get(file) or _kept(file) if file else _prove(name, settings)
+        if name in _CORPORA:
+            file = _file(name, settings)
+            figure = known.get(file, _kept(file))
+        else:
+            figure = _prove(name, settings)
     except Invalid as missing:
         figure = str(missing)
-    if isinstance(figure, str):
+    if figure is None:
+        preset.min_entropy_bits, preset.detail = 0.0, _NOT_YET
+    elif isinstance(figure, str):
         preset.available, preset.detail = False, figure
     else:
-        preset.min_entropy_bits, preset.detail = figure or 0.0, None if figure else _NOT_YET
+        preset.min_entropy_bits = figure
     return preset
 
 
