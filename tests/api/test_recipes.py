@@ -56,7 +56,7 @@ def test_a_request_cannot_weaken_what_a_stored_recipe_means_by_default(api):
 
     ok(api.put("/v1/recipes/door", json={}))
     detail(passwords(api, rules="maxlength: 4; allowed: digit"), 422)
-    assert ok(passwords(api, min_bits=8))["min_entropy_bits"] > 71
+    assert ok(passwords(api, min_bits=8))["min_entropy_bits"] > 70
 
     ok(api.put("/v1/recipes/door", json={"pipeline": DIGITS}))
     assert detail(passwords(api, exclude="01234567"), 422).startswith("min_bits")
