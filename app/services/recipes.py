@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, delete, func, select
 from app.errors import Invalid, NotFound, TooLarge
 from app.passwords import PRESETS, Generator, Library, Recipe
 from app.passwords.design import DEFAULT_BITS
+from app.services import uploads
 from app.services.caller import Caller
 from app.services.uploads import library
 from app.store.tables import recipes
@@ -34,6 +35,12 @@ class NamedRecipes(BaseModel):
 
 def build(caller: Caller, recipe: Recipe, unique_count: int = 1) -> Generator:
     return Generator.build(resolve(caller, recipe), library(caller), unique_count)
+
+
+def upload_names(caller: Caller, recipe: Recipe | None) -> dict[str, str]:
+    """By id, the names of the app's uploads of each kind that the recipe reads."""
+    kinds = {kind for kind, _ in recipe.uploads()} if recipe else set()
+    return {it.id: it.name for kind in kinds for it in uploads.list_all(caller, kind) if it.name}
 
 
 def resolve(caller: Caller, request: Recipe) -> Recipe:

@@ -4,14 +4,17 @@ It uses neither pyplot nor mathtext, whose global state is not safe across threa
 """
 
 import io
+import re
 import textwrap
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from app.passwords import Recipe
+from app.passwords.steps.base import quote
 from app.strength.estimating import Estimate
 from app.strength.figures import Bits
 from app.strength.occupancy import Occupancy
@@ -21,30 +24,49 @@ from app.strength.wording import duration, guess_rate, rounded_down, rounded_up,
 _INK, _MUTED, _RULE, _BLUE, _VERMILION = "#1b2430", "#5b6675", "#dde2e8", "#0b6bb0", "#c8500a"
 _LEFT, _CHART_WIDTH = 0.06, 0.405
 _COLUMNS = (_LEFT, 0.29, 0.565, 0.785)
-_LINE_CHARACTERS = 120
+_LINE_CHARACTERS, _LINE_INCHES = 120, 0.165
+_MOST_LINES = 100
+"""Room for the longest `rules`. Each line takes time to draw."""
 _VISIBLE_BITS, _FAR_BITS = 0.1, 3
 
 
-def render_svg(estimate: Estimate, summary: bool = True, recipe: Recipe | None = None) -> str:
+def render_svg(
+    estimate: Estimate,
+    summary: bool = True,
+    recipe: Recipe | None = None,
+    upload_names: Mapping[str, str] | None = None,
+) -> str:
     """A self-contained SVG document. Without `summary` it has only the two charts."""
     svg = io.StringIO()
     metadata = {"Title": _headline(estimate), "Creator": "Watchword", "Date": None}
-    draw_figure(estimate, summary, recipe).savefig(svg, format="svg", metadata=metadata)
+    figure = draw_figure(estimate, summary, recipe, upload_names)
+    figure.savefig(svg, format="svg", metadata=metadata)
     return svg.getvalue()
 
 
-def draw_figure(estimate: Estimate, summary: bool = True, recipe: Recipe | None = None) -> Figure:
-    figure = Figure(figsize=(11, 7.4 if summary else 4.3), facecolor="white")
+def draw_figure(
+    estimate: Estimate,
+    summary: bool = True,
+    recipe: Recipe | None = None,
+    upload_names: Mapping[str, str] | None = None,
+) -> Figure:
+    """The summary ends with the recipe, for which the figure grows. `upload_names` is by id."""
+    lines = _recipe_lines(recipe, upload_names or {}) if summary and recipe else []
+    inches = [7.4 if summary else 4.3, *([0.45 + _LINE_INCHES * len(lines)] if lines else [])]
+    figure = Figure(figsize=(11, sum(inches)), facecolor="white")
+    main, *below = figure.subfigures(len(inches), 1, False, height_ratios=inches)[:, 0]
     bottom, height = (0.27, 0.43) if summary else (0.13, 0.73)
-    left, right = (figure.add_axes((x, bottom, _CHART_WIDTH, height)) for x in _COLUMNS[::2])
+    left, right = (main.add_axes((x, bottom, _CHART_WIDTH, height)) for x in _COLUMNS[::2])
     _draw_posterior(_styled(left, "How many passwords are there?"), estimate)
     _draw_guessing(_styled(right, "How soon is one guessed?"), estimate)
     if summary:
-        figure.text(_LEFT, 0.955, _headline(estimate), size=15, weight="bold", color=_INK)
-        if recipe:
-            figure.text(_LEFT, 0.924, _named(recipe), size=9.5, color=_MUTED, parse_math=False)
-        _draw_entropies(figure, estimate)
-        _draw_crack_times(figure, estimate)
+        main.text(_LEFT, 0.945, _headline(estimate), size=15, weight="bold", color=_INK)
+        _draw_entropies(main, estimate)
+        _draw_crack_times(main, estimate)
+    for part in below:
+        part.text(_LEFT, 1, "The recipe", va="top", size=11, weight="bold", color=_INK)
+        top, text = 1 - 0.25 / inches[1], "\n".join(lines)
+        part.text(_LEFT, top, text, va="top", size=9, family="monospace", parse_math=False)
     return figure
 
 
@@ -53,18 +75,28 @@ def _headline(estimate: Estimate) -> str:
     return f"Password strength: at least {proven} bits against the best guess"
 
 
-def _named(recipe: Recipe) -> str:
-    """One line: the steps or the preset, then the demands."""
-    steps = "; ".join(step.summary() for step in recipe.pipeline or [])
-    source = steps or ("a design" if recipe.is_design else f"preset {recipe.preset or 'default'}")
+def _recipe_lines(recipe: Recipe, upload_names: Mapping[str, str]) -> list[str]:
+    """The steps or the preset, then the demands, wrapped to the figure's width."""
+    source = "a design" if recipe.is_design else f"preset {recipe.preset or 'default'}"
+    lines = [line for step in recipe.pipeline or [] for line in step.lines()] or [source]
     given = recipe.model_dump(include=set(Recipe.model_fields) - {"preset", "pipeline"})
-    demands = "; ".join(f"{name} {value!r}" for name, value in given.items() if value)
-    width = _LINE_CHARACTERS // (2 if demands and steps else 1)
-    parts = [part if len(part) <= width else part[: width - 1] + "…" for part in (source, demands)]
-    return "; ".join(filter(None, parts))
+    for name, value in given.items():
+        if value:
+            shown = ", ".join(value) if isinstance(value, list) else value
+            lines.append(f"{name}: {shown:g}" if isinstance(shown, float) else f"{name}: {shown}")
+    text = "\n".join(re.sub("[\0-\x1f]", " ", line) for line in lines)
+    text = re.sub(r"switch: one of \d+", "one of these:", text)
+    for kind, upload_id in set(recipe.uploads()):
+        name = upload_names.get(upload_id)
+        text = text.replace(upload_id, quote(name) if name else f"an uploaded {kind}")
+    wrapper = textwrap.TextWrapper(_LINE_CHARACTERS, subsequent_indent=" " * 4)
+    lines = [part for line in text.split("\n") for part in wrapper.wrap(line)]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES:,} more lines"]
+    return lines
 
 
-def _draw_entropies(figure: Figure, estimate: Estimate) -> None:
+def _draw_entropies(figure: SubFigure, estimate: Estimate) -> None:
     cells = [
         ("Min-entropy", estimate.min_entropy_bits, "proven:"),
         ("Collision entropy", estimate.collision_bits, "95%:"),
@@ -83,7 +115,7 @@ def _draw_entropies(figure: Figure, estimate: Estimate) -> None:
             _cell(figure, column, 0.885, name, f"{rounded_down(bits.value, 1)} bits", note)
 
 
-def _draw_crack_times(figure: Figure, estimate: Estimate) -> None:
+def _draw_crack_times(figure: SubFigure, estimate: Estimate) -> None:
     if not estimate.crack_times:
         return
     heading = "Time to an even chance, for an attacker who knows the recipe"
@@ -203,7 +235,7 @@ def _legend(axes: Axes) -> None:
     axes.legend(loc="upper left", frameon=False, fontsize=9, labelcolor=_INK, borderaxespad=0.2)
 
 
-def _cell(figure: Figure, left: float, top: float, name: str, value: str, note: str) -> None:
+def _cell(figure: SubFigure, left: float, top: float, name: str, value: str, note: str) -> None:
     figure.text(left, top, name, size=9.5, color=_MUTED)
     figure.text(left, top - 0.038, value, size=14, color=_INK)
     figure.text(left, top - 0.067, note, size=9, color=_MUTED)

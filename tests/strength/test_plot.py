@@ -62,12 +62,26 @@ def test_threads_draw_the_same_picture_as_one_alone():
 
 def test_without_the_summary_only_the_charts_are_drawn():
     figure = draw_figure(of_digits(5), summary=False)
-    assert (len(figure.axes), figure.texts) == (2, [])
+    assert len(figure.axes) == 2
+    assert "Password strength" not in texts(figure)
 
 
 def test_the_summary_names_its_recipe_as_plain_text():
-    recipe = Recipe(pipeline=[{"type": "integers", "n": 3}], exclude="$\\x$", forbid=["12"] * 99)
+    recipe = Recipe(pipeline=[{"type": "integers", "n": 3}], exclude="$\\x$\0", forbid=["a", "b"])
     shown = texts(draw_figure(of_digits(3), recipe=recipe))
-    assert "3 digits; exclude '$" in shown
-    assert max(map(len, shown.splitlines())) < 130
+    assert "integers: 3 digits\nexclude: $\\x$\nforbid: a, b" in shown
     assert "preset default" in texts(draw_figure(of_digits(3), recipe=Recipe()))
+    shown = texts(draw_figure(of_digits(3), recipe=Recipe(language="de", min_bits=50)))
+    assert "a design\nlanguage: de\nmin_bits: 50" in shown
+
+
+def test_uploads_switches_and_long_rules_are_spelled_out_within_the_page():
+    options = [[{"type": "words", "list": "3f9c"}], [{"type": "text_phrase", "text_id": "77ab"}]]
+    recipe = Recipe(pipeline=[{"type": "switch", "options": options}], rules="required: [W];" * 200)
+    figure = draw_figure(of_digits(3), recipe=recipe, upload_names={"3f9c": "birds.txt"})
+    shown = texts(figure)
+    assert 'one of these:\n  (50%) words: 4 words from "birds.txt"' in shown
+    assert "an uploaded text" in shown and "77ab" not in shown
+    assert shown.count("[W];") == 200
+    drawn = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
+    assert all(figure.bbox_inches.contains(*corner) for corner in drawn.corners())

@@ -240,7 +240,7 @@ class TextPhrase(_Phrase):
         return [("text", self.text_id)] if self.text_id else []
 
     def source(self) -> str:
-        return "an inline text" if self.text_id is None else f"text {self.text_id}"
+        return "an inline text" if self.text_id is None else self.text_id
 
 
 @contextmanager
