@@ -87,8 +87,8 @@ def _recipe_lines(recipe: Recipe, upload_names: Mapping[str, str]) -> list[str]:
     text = "\n".join(re.sub("[\0-\x1f]", " ", line) for line in lines)
     text = re.sub(r"switch: one of \d+", "one of these:", text)
     for kind, upload_id in set(recipe.uploads()):
-        name = upload_names.get(upload_id)
-        text = text.replace(upload_id, quote(name) if name else f"an uploaded {kind}")
+        title = upload_names.get(upload_id)
+        text = text.replace(upload_id, quote(title) if title else f"an uploaded {kind}")
     wrapper = textwrap.TextWrapper(_LINE_CHARACTERS, subsequent_indent=" " * 4)
     lines = [part for line in text.split("\n") for part in wrapper.wrap(line)]
     if len(lines) > _MOST_LINES:
