@@ -7,8 +7,15 @@ from typing import Literal
 from app.errors import Invalid
 from app.keystrokes.decision import Reason
 from app.keystrokes.sample import Input, Sample
-from app.keystrokes.screening import MIN_KEYS, is_synthetic, unusable, was_typed
+from app.keystrokes.screening import (
+    MIN_KEYS,
+    is_synthetic,
+    is_too_even_for_a_text,
+    unusable,
+    was_typed,
+)
 
+Flaw = Literal["not_typed", "too_little_evidence", "synthetic"]
 SkipReason = Literal[
     "duplicate", "not_typed", "too_short", "odd_length", "too_little_evidence", "synthetic"
 ]
@@ -22,9 +29,15 @@ class Skipped:
     reason: SkipReason
 
 
-def flaw_of(sample: Sample) -> Literal["not_typed", "too_little_evidence", "synthetic"] | None:
+def flaw_of(sample: Sample, *, any_text: bool = False) -> Flaw | None:
     """What is wrong with the sample in itself, whoever sent it."""
-    return unusable(sample) or ("synthetic" if is_synthetic(sample) else None)
+    if flaw := unusable(sample):
+        return flaw
+    return (
+        "synthetic"
+        if is_synthetic(sample) or (any_text and is_too_even_for_a_text(sample))
+        else None
+    )
 
 
 def obstacle(flaw: Reason | None, *, ready: bool, fits: bool) -> Reason | None:
@@ -48,8 +61,8 @@ def input_of(samples: Sequence[Sample], place: str) -> Input:
     return typed[0][1] if typed else samples[0].input
 
 
-def skip_reason(sample: Sample) -> SkipReason | None:
-    flaw = flaw_of(sample)
+def skip_reason(sample: Sample, *, any_text: bool = False) -> SkipReason | None:
+    flaw = flaw_of(sample, any_text=any_text)
     return "too_short" if flaw != "not_typed" and len(sample.keys) < MIN_KEYS else flaw
 
 

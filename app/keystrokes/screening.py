@@ -23,6 +23,10 @@ STEADIEST_HAND_MS = 2.5
 STEADIEST_HOLDS_MS = 4.0
 # On a coarser clock than this, a hand's timings can come out equal by rounding alone.
 FINE_CLOCK_MS = 7.0
+# In a text that is new to it, a hand strays from its median interval by more than this share of it,
+# and somewhere hesitates for a third longer. Each is judged only on this many intervals or more.
+STEADIEST_TEXT, INTERVALS_TO_STRAY = 0.115, 24
+LEAST_HESITATION, INTERVALS_TO_HESITATE = 4 / 3, 45
 
 REPLAY_RMS_MS = 5.0
 TIMINGS_FOR_FULL_TOLERANCE = 11
@@ -62,6 +66,17 @@ def is_synthetic(sample: Sample) -> bool:
     if max(_spread_ms(holds), _spread_ms(intervals)) <= STEADIEST_HAND_MS:
         return True
     return _is_fixed(intervals) and not _clock_is_coarser(sample, FINE_CLOCK_MS)
+
+
+def is_too_even_for_a_text(sample: Sample) -> bool:
+    """Catches a script that adds jitter to a fixed delay. A practised password may be this even."""
+    _, intervals = _known_durations(sample)
+    if len(intervals) < INTERVALS_TO_STRAY:
+        return False
+    usual_ms = median(intervals)
+    if len(intervals) >= INTERVALS_TO_HESITATE and max(intervals) < LEAST_HESITATION * usual_ms:
+        return True
+    return _spread_ms(intervals) < STEADIEST_TEXT * usual_ms
 
 
 def repeats(timings: Timings, earlier: Timings) -> bool:

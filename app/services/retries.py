@@ -20,6 +20,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 _THIS = (replies.c.app_id == bindparam("app")) & (replies.c.key_pseudonym == bindparam("key"))
 _READ = select(replies.c.reply, replies.c.created_at).where(_THIS)
 _WRITE = update(replies).where(_THIS)
+_REUSED = "Idempotency-Key: this key was already used with another request."
 _NO_LONGER = (
     "Idempotency-Key: the first reply no longer holds, since an erasure, a forgotten device or "
     "profile, a lock or a failed factor came after it. For a login, ask for the factor."
@@ -70,11 +71,11 @@ def once(
     while not connection.scalar(claim, values):
         if not (kept := connection.execute(_READ, this).first()):
             continue  # It expired just now: claim it again.
-        if kept.reply is None:
-            raise Conflict(_NO_LONGER)
+        if kept.reply is None:  # It was about a user who has been erased.
+            raise Conflict(_NO_LONGER) if about else Invalid(_REUSED)
         plain = caller.open(kept.reply, row)
         if not plain.startswith(retry.request_digest):
-            raise Invalid("Idempotency-Key: this key was already used with another request.")
+            raise Invalid(_REUSED)
         first = reply_type.model_validate_json(plain.removeprefix(retry.request_digest))
         if about and not about.holds(first, kept.created_at):
             raise Conflict(_NO_LONGER)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.keystrokes.admission import flaw_of
 from app.keystrokes.sample import Sample, timings_of
 from app.keystrokes.screening import is_synthetic, repeats, unusable
 from app.keystrokes.training.importers import IMPORTERS
@@ -160,3 +161,13 @@ def test_real_typing_passes_on_every_usual_clock(data, importer, file, step_ms):
         replays += [repeats(timings[at], timings[:at]) for at in range(len(samples))]
     # On the coarsest clock, a steady typist now and then hits the very same ticks again.
     assert np.mean(replays) <= (0.001 if step_ms > 20 else 0)
+
+
+@pytest.mark.parametrize(("keys", "jitter"), [(30, 0.15), (60, 0.15), (60, 0.22)])
+def test_a_script_with_jitter_is_too_even_for_a_text_and_a_hand_is_not(keys, jitter):
+    for seed in range(50):
+        rng = np.random.default_rng(seed)
+        down = (150 * rng.uniform(1 - jitter, 1 + jitter, keys)).cumsum()
+        script = Sample(**as_sample(down, down + rng.uniform(60, 110, keys)))
+        assert (flaw_of(script), flaw_of(script, any_text=True)) == (None, "synthetic")
+        assert not flaw_of(Sample(**Hand(seed, keys=keys).sample()), any_text=True)

@@ -6,7 +6,9 @@ from app.api.audit import AUDITED
 from app.api.dependencies import AdminCaller, KeystrokesCaller
 from app.api.examples import examples
 from app.api.gate import keyed_router
+from app.api.problems import documented
 from app.api.user_paths import UserId
+from app.errors import Conflict
 from app.services.typists import history, priors, users
 
 router = keyed_router("Users")
@@ -28,7 +30,12 @@ def read_prior(user: UserId, caller: AdminCaller) -> priors.StoredPrior:
     return priors.read_prior(caller, user)
 
 
-@router.put("/users/{user}/prior", summary="Store a prior and threshold", dependencies=[AUDITED])
+@router.put(
+    "/users/{user}/prior",
+    summary="Store a prior and threshold",
+    dependencies=[AUDITED],
+    responses=documented(Conflict),
+)
 def set_prior(
     user: UserId,
     body: Annotated[priors.PriorRequest, examples(stricter={"prior": 0.6, "threshold": 0.7})],

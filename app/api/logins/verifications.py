@@ -5,7 +5,7 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import Request
 
-from app.api.dependencies import KeystrokesCaller, MaybeRetry, id_from
+from app.api.dependencies import RETRIED, KeystrokesCaller, MaybeRetry, id_from, retry_of
 from app.api.examples import examples
 from app.api.gate import keyed_router
 from app.api.keystroke_examples import CHALLENGES, VERIFICATIONS
@@ -20,32 +20,15 @@ router = keyed_router("Keystrokes")
 
 
 @router.post(
-    "/users/{user}/challenges",
-    summary="Get a fresh text for the user to type",
-    status_code=201,
+    "/users/{user}/verifications",
+    summary="Verify a login's typing",
     responses=documented(Conflict),
-)
-async def create_challenge(
-    user: UserId,
-    caller: KeystrokesCaller,
-    retry: MaybeRetry,
-    request: Request,
-    body: Annotated[challenges.ChallengeRequest | None, examples(**CHALLENGES)] = None,
-) -> challenges.NewChallenge:
-    """It lasts ten minutes and takes one answer: a verification with its `id` as `challenge`."""
-    asked = body or challenges.ChallengeRequest()
-    arguments = caller, request.state.models, user, asked, retry, caller.arrived_at
-    return await to_thread.run_sync(challenges.issue, *arguments)
-
-
-@router.post(
-    "/users/{user}/verifications", summary="Verify a login's typing", responses=documented(Conflict)
+    openapi_extra=RETRIED,
 )
 async def verify(
     user: UserId,
     body: Annotated[verifications.VerificationRequest, examples(**VERIFICATIONS)],
     caller: KeystrokesCaller,
-    retry: MaybeRetry,
     request: Request,
 ) -> verifications.Verification:
     """Call it after the password has matched, and never show the scores to the browser.
@@ -53,7 +36,7 @@ async def verify(
     After the enrolment example, the owner is accepted, and is asked for the factor on a new
     device. An example that you send twice is a replay.
     """
-    models, crowd = request.state.models, None
+    models, crowd, retry = request.state.models, None, await retry_of(request)
     if body.challenge is not None:
         crowd = await models.crowds.wait_for(caller, body.sample.input)
     # One trip to a thread: FastAPI would make a second to check the reply of a plain `def`.
@@ -79,13 +62,25 @@ async def report_outcome(
     """
     subject = await to_thread.run_sync(subjects.of_verification, caller, id)
     async with turn(caller, subject) as caller:
-        arguments = (
-            caller,
-            request.state.models,
-            subject,
-            id,
-            body.genuine,
-            retry,
-            caller.arrived_at,
-        )
+        models = request.state.models
+        arguments = caller, models, subject, id, body.genuine, retry, caller.arrived_at
         return await to_thread.run_sync(outcomes.report_outcome, *arguments)
+
+
+@router.post(
+    "/users/{user}/challenges",
+    summary="Get a fresh text for the user to type",
+    status_code=201,
+    responses=documented(Conflict),
+)
+async def create_challenge(
+    user: UserId,
+    caller: KeystrokesCaller,
+    retry: MaybeRetry,
+    request: Request,
+    body: Annotated[challenges.ChallengeRequest | None, examples(**CHALLENGES)] = None,
+) -> challenges.NewChallenge:
+    """It lasts ten minutes and takes one answer: a verification with its `id` as `challenge`."""
+    asked = body or challenges.ChallengeRequest()
+    arguments = caller, request.state.models, user, asked, retry, caller.arrived_at
+    return await to_thread.run_sync(challenges.issue, *arguments)

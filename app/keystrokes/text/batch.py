@@ -26,7 +26,7 @@ class TextBatch:
         so_far = TextProfile()
         for index, (text, sample) in enumerate(zip(texts, samples, strict=True)):
             typed = TypedText(text, timings_of(sample))
-            if reason := skip_reason(sample) or _misfit(typed, so_far):
+            if reason := skip_reason(sample, any_text=True) or _misfit(typed, so_far):
                 self._skipped.append(Skipped(index, reason))
             else:
                 self._fit[index] = typed

@@ -67,7 +67,7 @@ class Texts:
         earlier, entries = [*kept, self.seen, self.unscored], []
         for text, sample in samples.items():
             timings, profile = timings_of(sample), self.profiles.get(sample.input)
-            flaw: Reason | None = flaw_of(sample)
+            flaw: Reason | None = flaw_of(sample, any_text=True)
             if not flaw and reuses(timings, np.concatenate(earlier, axis=1)):
                 flaw = "replayed"
             fits = len(sample.keys) == len(text)

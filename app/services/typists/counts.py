@@ -3,7 +3,7 @@
 import secrets
 from functools import cache
 
-from sqlalchemy import Connection, Insert, Table
+from sqlalchemy import Insert, Table
 
 from app.keystrokes.attempt import Attempt
 from app.keystrokes.policy import DAY_S
@@ -12,6 +12,7 @@ from app.metrics import DECISIONS, LOCKS, OUTCOMES
 from app.services.caller import Caller
 from app.store import Store
 from app.store.batches import delete_where
+from app.store.direct import Write
 from app.store.policy_tables import challenge_counts, decision_counts, outcome_counts
 
 KEPT_DAYS = 365
@@ -25,22 +26,22 @@ def day_of(time: float) -> int:
 
 
 class Counter:
-    """Counts for one user. Use it once in a transaction, and last, as it takes a shared row."""
+    """Counts for one user. Run its write last in the transaction, as that takes a shared row."""
 
-    def __init__(self, caller: Caller, connection: Connection, subject: str) -> None:
-        self._caller, self._connection = caller, connection
+    def __init__(self, caller: Caller, subject: str) -> None:
+        self._caller = caller
         # Keyed apart from the subject, so that the database does not show who is in a cohort.
         self._cohort = int(caller.pseudonym("cohort", subject), 16) % COHORTS
 
-    def decision(self, attempt: Attempt, now: float, *, locks: bool) -> None:
+    def decision(self, attempt: Attempt, now: float, *, locks: bool) -> Write:
         verdict, input = attempt.verdict, attempt.entries[0].input
         kind = {"decision": verdict.decision, "reason": verdict.reason or "scored", "input": input}
-        self._add(decision_counts, now, **kind)
         DECISIONS.labels(**kind).inc()
         if locks:
             LOCKS.labels("known" if attempt.device_known else "other").inc()
+        return self._add(decision_counts, now, **kind)
 
-    def outcome(self, attempt: Attempt, genuine: bool, attempted_at: float) -> None:
+    def outcome(self, attempt: Attempt, genuine: bool, attempted_at: float) -> Write:
         """Only a scored login that was asked regardless says how often typing passes."""
         step_up, rate = "", 1.0
         if attempt.step_up and attempt.verdict.posterior is not None:
@@ -48,12 +49,14 @@ class Counter:
             step_up = attempt.step_up
             rate = next((rate for rate in FALSE_ACCEPT_RATES if rate >= needed), 1.0)
         table = challenge_counts if attempt.is_challenge else outcome_counts
-        self._add(table, attempted_at, genuine=genuine, step_up=step_up, lowest_passing_rate=rate)
         OUTCOMES.labels(attempt.verdict.decision, str(genuine).lower()).inc()
+        return self._add(
+            table, attempted_at, genuine=genuine, step_up=step_up, lowest_passing_rate=rate
+        )
 
-    def _add(self, table: Table, time: float, **kind: object) -> None:
+    def _add(self, table: Table, time: float, **kind: object) -> Write:
         row = {"app_id": self._caller.app_id, "day": day_of(time), "cohort": self._cohort}
-        self._connection.execute(_add_one(self._caller.store, table), row | kind)
+        return _add_one(self._caller.store, table), row | kind
 
 
 @cache

@@ -14,6 +14,7 @@ from app.services.typists.counts import Counter
 from app.services.typists.models import Models
 from app.services.typists.rows import UserRows, Verification, changing
 from app.services.typists.verifications import ALWAYS_SENT
+from app.store import direct
 from app.validation import Closed
 
 _GONE = (
@@ -112,7 +113,8 @@ def _settle(
         rows.record("device.confirmed", id, attempt, now)
     if genuine and attempt.is_challenge:
         consents.note_passed_factor(rows, id, now)
-    Counter(rows.caller, rows.connection, rows.subject).outcome(attempt, genuine, began_at)
+    counted = Counter(rows.caller, rows.subject).outcome(attempt, genuine, began_at)
+    direct.write(rows.connection, counted)
     return learned
 
 

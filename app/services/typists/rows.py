@@ -1,6 +1,5 @@
 """One user's rows, read and written inside a transaction."""
 
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from app.keystrokes.typist import Typist
 from app.services import events, retries
 from app.services.caller import Caller
 from app.services.typists.policies import RULES_COLUMNS, note_device_named, parse_rules, rules_of
+from app.store import direct
 from app.store.packing import padded
 from app.store.policy_tables import policies
 from app.store.typist_format import dump_attempt, dump_typist, load_attempt, load_typist
@@ -101,8 +101,8 @@ class UserRows:
         Returns the user, the app's policy, and whether the app names devices. The last two come
         with the user's row, so that a change holds at once and costs no trip to the database.
         """
-        row = self.connection.execute(_LOCK_WITH_POLICY, self._this).first()
-        if row and (typist := self._open(row.state)):
+        row = direct.first(self.connection, _LOCK_WITH_POLICY, self._this)
+        if row and (typist := self._open(row[0])):
             policy, names_devices = parse_rules(*row[1:])
         else:
             typist, _ = self.lock_or_create(user)
@@ -117,11 +117,14 @@ class UserRows:
         return not (typist := self.read()) or typist.revocations.since(began_at, grounds)
 
     def save(self, typist: Typist, *, profiles_changed: bool, active_at: float = 0.0) -> None:
+        direct.write(self.connection, self.saving(typist, profiles_changed, active_at))
+
+    def saving(self, typist: Typist, profiles_changed: bool, active_at: float) -> direct.Write:
         typist.active_at = max(typist.active_at, active_at)
         columns = self._columns(typist)
         if profiles_changed:
             columns["summaries"] = self._summaries(typist)
-        self.connection.execute(_WRITE, self._this | columns)
+        return _WRITE, self._this | columns
 
     def erase(self, now: float) -> None:
         """Removes the user and all their rows. For a while, the time of the erasure is kept."""
@@ -138,9 +141,8 @@ class UserRows:
             )
         )
 
-    def add_verification(self, attempt: Attempt, now: float) -> str:
-        id = str(uuid.uuid4())
-        values = {
+    def adding_verification(self, id: str, attempt: Attempt, now: float) -> direct.Write:
+        return _ADD_VERIFICATION, {
             "id": id,
             "app_id": self.caller.app_id,
             "subject": self.subject,
@@ -148,8 +150,6 @@ class UserRows:
             "learned": False,  # A strong accept hints at a long password, so only `attempt` says.
             "attempt": self.caller.seal(dump_attempt(attempt), f"verification/{id}"),
         }
-        self.connection.execute(_ADD_VERIFICATION, values)
-        return id
 
     def record(
         self, type: events.EventType, id: str, attempt: Attempt, now: float, **more: Any

@@ -1,5 +1,6 @@
 """Deciding on a login."""
 
+import uuid
 from datetime import datetime
 from random import SystemRandom
 from typing import Self
@@ -20,6 +21,7 @@ from app.services.typists.crowds import Crowd
 from app.services.typists.fields import NOT_TYPED, FormSample, Phrase, WithContext, moment
 from app.services.typists.models import Models
 from app.services.typists.rows import UserRows, changing
+from app.store import direct
 from app.validation import Closed
 
 MAX_ALSO = 3
@@ -152,17 +154,21 @@ def judge(
         attempt = typist.answer(models.text, crowd.without(rows.subject), policy, login, now, draw)
         if attempt.learned:
             templates.save(rows, typist.texts, models.text)
-    id = rows.add_verification(attempt, now)
+    id = str(uuid.uuid4())
     typist.record(id, attempt, now)
-    # A strong accept moves a summary too little to be worth a login's time.
-    rows.save(typist, profiles_changed=False, active_at=now)
     locked_until = moment(typist.devices.run_of(attempt.device_id).locked_until(now))
     locks = locked_until is not None and attempt.verdict.decision == "reject"
     if attempt.verdict.decision == "reject":
         rows.record("verification.rejected", id, attempt, now, reason=attempt.verdict.reason)
     if locks:
         rows.record("lock.started", id, attempt, now, locked_until=locked_until)
-    Counter(caller, connection, rows.subject).decision(attempt, now, locks=locks)
+    direct.write(
+        connection,
+        rows.adding_verification(id, attempt, now),
+        # A strong accept moves a summary too little to be worth a login's time.
+        rows.saving(typist, profiles_changed=False, active_at=now),
+        Counter(caller, rows.subject).decision(attempt, now, locks=locks),
+    )
     return Verification(
         id=id,
         **vars(attempt.verdict),
