@@ -88,7 +88,8 @@ def plot(caller: Caller, id: str, summary: bool) -> str:
         raise Conflict(
             f"Only an estimate that succeeded has a plot; this one's status is {job.status}."
         )
-    return render_svg(job.result, summary, _request(caller, id))
+    recipe = _request(caller, id)
+    return render_svg(job.result, summary, recipe, recipes.upload_names(caller, recipe))
 
 
 def compute(store: Store, run: Run) -> None:
