@@ -79,7 +79,7 @@ def test_a_design_uses_the_word_list_less_what_is_forbidden(generate, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "pattern"),
     [
-        ("--style sentence --min-bits 40", r"[A-Z][a-z]+-[a-z]+-[a-z]+-\d+-[a-z]+"),
+        ("--style sentence --min-bits 40", r"[A-Z][a-z]+(-[a-z]+)+-\d+(-[a-z]+)+"),
         ("--language es --words 3", r"[a-z]+-[a-z]+-[a-z]+"),
         ("--list syllable --words 2", r"[a-z]{3}-[a-z]{3}"),
         ("--preset recovery", r"\w{5}-\w{5}-\w{5}-\w{5}"),

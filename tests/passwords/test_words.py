@@ -95,7 +95,7 @@ def test_the_article_follows_the_first_sound_of_the_word():
     lists = ["adjective", "trait", "creature_singular", "thing_singular", "place_singular"]
     words = {word for name in lists for word in Library().words(name)} | {"hour", "unimportant"}
     first_sounds = dict(re.findall(r"^([a-z]+) (\w+)", cmudict.dict_string(), re.M))
-    said = sorted(words & set(first_sounds))
+    said = sorted(words & set(first_sounds) - {"herb"})  # Dialects differ on its `h`.
     assert len(said) > 0.9 * len(words)
     expected = [f"{'an' if first_sounds[it][0] in 'AEIOU' else 'a'} {it}" for it in said]
     assert list(Library().with_articles(Library().inline_words(said), " ")) == expected
