@@ -35,6 +35,7 @@ VERIFICATIONS: dict[str, dict[str, Any]] = {
         "also": [{"phrase": "username", "sample": _NAME}],
         "context": _CONTEXT,
     },
+    "a_stranger": {"sample": _STRANGER, "context": _CONTEXT},
     "on_a_new_device": {"sample": _OWNER_AGAIN, "context": {"device_id": "7e5f8a6c4d21"}},
 }
 CHALLENGES: dict[str, dict[str, Any]] = {

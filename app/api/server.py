@@ -15,7 +15,7 @@ from app.api import problems
 from app.api.bulk import comparisons, enrollments, estimates, passwords, recipes, sources
 from app.api.bulk import users as all_users
 from app.api.gate import Gate
-from app.api.logins import checks, events, policy, recovery, users, verifications
+from app.api.logins import checks, events, policy, recovery, texts, users, verifications
 from app.api.observe import Observe
 from app.api.public import health, web
 from app.api.public.check import routes as check_page
@@ -49,13 +49,15 @@ _PASSWORD_ROUTERS = (
 _ROUTERS = (
     enrollments.router,
     verifications.router,
-    checks.router,
+    texts.router,
     comparisons.router,
+    recovery.of_texts,
+    checks.router,
     policy.router,
-    users.router,
     all_users.router,
-    recovery.router,
     events.router,
+    recovery.router,
+    users.router,  # Shown with `all_users`. Any earlier, its path would list the erasure first.
     *_PASSWORD_ROUTERS,
     health.router,
     check_page.router,

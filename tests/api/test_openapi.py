@@ -26,6 +26,7 @@ SHOWN = {
     "/v1/users/{user}/export": "profiles",
     "/v1/users/{user}/verifications": "verifications",
     "/v1/report": "verifications",
+    "/v1/events": "events",
 }
 
 
@@ -43,6 +44,12 @@ def bodies_of(operation, padding):
     return [{}]
 
 
+def held_about_the_user(api):
+    """Without the revocations, which a `DELETE` notes even if it finds nothing."""
+    export = api.get("/v1/users/user-42/export").json()
+    return [export.get(part) for part in ("profiles", "challenges", "devices", "rejects_in_a_row")]
+
+
 def in_page_order(schema):
     """Swagger UI keeps the schema's order, but gathers routes under their tag."""
     sections = {tag["name"]: [] for tag in schema["tags"]}
@@ -53,8 +60,9 @@ def in_page_order(schema):
 
 
 @pytest.mark.parametrize("padding", [0, SMALL_BYTES + 1], ids=["as shown", "made large"])
-def test_the_examples_run_in_page_order_and_show_data(api, padding):
-    made, shown = {}, set()
+def test_the_examples_run_in_page_order_show_data_and_leave_the_policy(api, padding):
+    made, shown, idle_deletes = {}, set(), []
+    policy = api.put("/v1/policy", json={"factor_days": 7}).json()
 
     def value_of(parameter):
         if examples := examples_of(parameter):
@@ -70,8 +78,11 @@ def test_the_examples_run_in_page_order_and_show_data(api, padding):
                 back = Browser().open({"url": api.base_url.join(f"/check/{values['id']}")})
                 code = httpx.URL(back.send(declined=1).way_back).params["code"]
                 body = {"json": {"code": code}}
+            before = method == "delete" and "user" in values and held_about_the_user(api)
             reply = api.request(method, path.format(**values), **body)
             assert reply.is_success, (method, path, reply.text)
+            if before and before == held_about_the_user(api):
+                idle_deletes.append(path)
             if method == "post" and "id" in reply.json():
                 made[path] = reply.json()["id"]
             if method == "get" and path in SHOWN and reply.json()[SHOWN[path]]:
@@ -79,6 +90,9 @@ def test_the_examples_run_in_page_order_and_show_data(api, padding):
             if reply.status_code == 202:
                 assert ended(api, reply.headers["location"])["status"] == "succeeded"
     assert shown == set(SHOWN)
+    assert idle_deletes == []
+    assert api.get("/v1/policy").json() == policy
+    assert api.get("/v1/users").json()["users"] == []
 
 
 def test_the_docs_page_loads_only_from_the_service(embedded_server):

@@ -6,26 +6,30 @@ from app.api.gate import keyed_router
 from app.api.user_paths import DeviceId, PhraseLabel, UserId
 from app.services.typists import recovery
 
+# From the least to the most, so that each example on the docs page finds something left to delete.
 router = keyed_router("Recovery and erasure")
 router.dependencies.append(AUDITED)
+# The page lists this route with the `POST` of its path, and would move its whole section up there.
+of_texts = keyed_router("Forgetting typed texts")
+of_texts.dependencies.append(AUDITED)
 
 
-@router.delete("/users/{user}", summary="Erase a user", status_code=204)
-def erase_user(user: UserId, caller: KeystrokesCaller) -> None:
-    """Succeeds even if nothing was held."""
-    recovery.erase_user(caller, user, caller.arrived_at)
+@of_texts.delete("/users/{user}/challenges", summary="Forget the typed texts", status_code=204)
+def delete_challenges(user: UserId, caller: KeystrokesCaller) -> None:
+    """Drops the any-text profiles, the open challenges, and the answers that await an outcome."""
+    recovery.delete_challenges(caller, user, caller.arrived_at)
+
+
+@router.delete("/users/{user}/lock", summary="End a user's locks", status_code=204)
+def unlock(user: UserId, caller: AdminCaller) -> None:
+    """Ends every run of rejects, and teaches nothing. Needs the `admin` scope."""
+    recovery.unlock(caller, user, caller.arrived_at)
 
 
 @router.delete("/users/{user}/profiles/{phrase}", summary="Forget a phrase", status_code=204)
 def delete_profiles(user: UserId, phrase: PhraseLabel, caller: KeystrokesCaller) -> None:
     """For a password change. Drops the phrase on every input, and voids its verifications."""
     recovery.forget_phrase(caller, user, phrase, caller.arrived_at)
-
-
-@router.delete("/users/{user}/challenges", summary="Forget the typed texts", status_code=204)
-def delete_challenges(user: UserId, caller: KeystrokesCaller) -> None:
-    """Drops the any-text profiles, the open challenges, and the answers that await an outcome."""
-    recovery.delete_challenges(caller, user, caller.arrived_at)
 
 
 @router.delete("/users/{user}/devices/{device_id}", summary="Forget a device", status_code=204)
@@ -40,7 +44,7 @@ def forget_devices(user: UserId, caller: KeystrokesCaller) -> None:
     recovery.forget_devices(caller, user, caller.arrived_at)
 
 
-@router.delete("/users/{user}/lock", summary="End a user's locks", status_code=204)
-def unlock(user: UserId, caller: AdminCaller) -> None:
-    """Ends every run of rejects, and teaches nothing. Needs the `admin` scope."""
-    recovery.unlock(caller, user, caller.arrived_at)
+@router.delete("/users/{user}", summary="Erase a user", status_code=204)
+def erase_user(user: UserId, caller: KeystrokesCaller) -> None:
+    """Succeeds even if nothing was held."""
+    recovery.erase_user(caller, user, caller.arrived_at)
