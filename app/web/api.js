@@ -51,6 +51,7 @@ export function inPath(id) {
  * @typedef {object} Options
  * @property {object} [body] Sent as JSON.
  * @property {Blob | string} [text] Sent as it is, in place of `body`.
+ * @property {string} [charset] Of `text`.
  * @property {string} [idempotencyKey]
  * @property {AbortSignal} [signal]
  */
@@ -67,11 +68,11 @@ const noAnswer = (signal) => () => {
  * @param {Options} [options]
  * @throws {Problem} With the reply's `detail`, unless it is a success.
  */
-export async function send(method, path, { body, text, idempotencyKey, signal } = {}) {
+export async function send(method, path, { body, text, charset, idempotencyKey, signal } = {}) {
   const headers = {
     Authorization: `Bearer ${storedKey()}`,
     ...(body && { "Content-Type": "application/json" }),
-    ...(text && { "Content-Type": "text/plain" }),
+    ...(text && { "Content-Type": charset ? `text/plain; charset=${charset}` : "text/plain" }),
     ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
   };
   const request = { method, headers, signal, body: body ? JSON.stringify(body) : text };

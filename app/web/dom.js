@@ -104,6 +104,20 @@ export function byId(id, type) {
 }
 
 /**
+ * Draws a list again, and keeps its scroll and the focus, on the element with the same `data-key`.
+ * @param {HTMLElement} list
+ * @param {() => void} draw
+ */
+export function keepingPlace(list, draw) {
+  const { scrollTop } = list;
+  const key = list.querySelector(":focus")?.getAttribute("data-key");
+  draw();
+  list.scrollTop = scrollTop;
+  const same = key && list.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (same instanceof HTMLElement) same.focus({ preventScroll: true });
+}
+
+/**
  * Tells a screen reader of a change that happened away from the focus.
  * @param {string} message
  */

@@ -42,6 +42,16 @@ export function take(storage, name) {
 }
 
 /**
+ * Keeps a menu's choice through a reload, and through a visit to another page.
+ * @param {HTMLSelectElement} menu With `autocomplete="off"`: a browser that restores the menus
+ *   itself goes by their order, and so gives one the choice of another that a script made.
+ */
+export function keepChoice(menu) {
+  menu.value = recall(sessionStorage, menu.id) ?? menu.value;
+  menu.addEventListener("change", () => keep(sessionStorage, menu.id, menu.value));
+}
+
+/**
  * Has the browser ask before it leaves the page.
  * @param {() => boolean} wouldLoseWork
  */

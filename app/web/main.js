@@ -1,12 +1,13 @@
 // Takes the API key, and shows the page of the playground that the address names.
 
 import { keyEvents, storedKey, storeKey } from "./api.js";
+import { loadChallenges } from "./challenges/view.js";
 import { byId } from "./dom.js";
 import { loadOperator, resetOperator } from "./operator/view.js";
 import { loadPasswords, resetPasswords } from "./passwords/view.js";
 import "./rhythm/view.js";
 
-const VIEWS = ["passwords", "rhythm", "operator"];
+const VIEWS = ["passwords", "rhythm", "challenges", "operator"];
 
 const keyForm = byId("key-form", HTMLFormElement);
 const keyInput = byId("key", HTMLInputElement);
@@ -26,6 +27,7 @@ function render() {
     link.ariaCurrent = link.getAttribute("href") === `#${currentView()}` ? "page" : null;
   }
   if (hasKey && currentView() === "passwords") loadPasswords();
+  if (hasKey && currentView() === "challenges") loadChallenges();
   if (hasKey && currentView() === "operator") loadOperator();
 }
 

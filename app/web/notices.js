@@ -9,6 +9,16 @@ const main = byId("main", HTMLElement);
 export const clearLoss = () => lossBar.replaceChildren();
 
 /**
+ * @param {string} message
+ * @param {HTMLElement[]} actions
+ */
+export function showNotice(message, ...actions) {
+  const dismiss = button({ class: "icon", "aria-label": "Dismiss" }, "×", clearLoss);
+  lossBar.replaceChildren(html("span", {}, message), ...actions, dismiss);
+  announce(message);
+}
+
+/**
  * Says that some of the user's work is gone, and offers it back.
  * @param {string} message
  * @param {() => void} restore
@@ -18,9 +28,7 @@ export function showLoss(message, restore) {
     clearLoss();
     restore();
   });
-  const dismiss = button({ class: "icon", "aria-label": "Dismiss" }, "×", clearLoss);
-  lossBar.replaceChildren(html("span", {}, message), back, dismiss);
-  announce(message);
+  showNotice(message, back);
 }
 
 /**

@@ -2,18 +2,43 @@
 
 import { button, html, table } from "../dom.js";
 import { counted, percent } from "../format.js";
-import { DECISIONS, deviceName, idText, reasonInWords, time } from "./wording.js";
+import {
+  DECISIONS,
+  deviceInWords,
+  deviceText,
+  idText,
+  noted,
+  reasonInWords,
+  time,
+} from "./wording.js";
 
-/** @typedef {{rejects: number, locked_until: string | null, factor_due: boolean}} Run */
-/** @typedef {Run & {device_id: string, confirmed_at: string | null}} Device */
-/** @typedef {{phrase: string, input: string, samples: number, ready: boolean}} Profile */
+/**
+ * @typedef {object} Run
+ * @property {number} rejects
+ * @property {string | null} locked_until
+ * @property {boolean} factor_due
+ * @property {boolean} factor_failed
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {string} phrase
+ * @property {boolean} any_text
+ * @property {string} input
+ * @property {number} samples
+ * @property {boolean} ready
+ */
+
+/** @typedef {Run & {device_id: string, device_name: string | null, confirmed_at: string}} Device */
 /** @typedef {{profiles: Profile[], devices: Device[], other_devices: Run}} User */
 
 /**
  * @typedef {object} Login
  * @property {string} created_at
  * @property {string | null} device_id
+ * @property {string | null} device_name
  * @property {boolean} device_known
+ * @property {string} phrase
  * @property {string} decision
  * @property {string | null} reason
  * @property {number | null} posterior
@@ -25,36 +50,54 @@ import { DECISIONS, deviceName, idText, reasonInWords, time } from "./wording.js
 /** @type {Record<string, string>} */
 const TONES = { accept: "good", reject: "bad" };
 
-/** @type {(main: Node | string, note: string) => HTMLElement} */
-const noted = (main, note) => html("span", { class: "noted" }, main, " ", html("small", {}, note));
-
 /** @param {User} user */
 export const hasRejects = ({ devices, other_devices: others }) =>
   [...devices, others].some((run) => run.rejects > 0 || run.locked_until);
 
+/**
+ * Where the user is asked for the factor whatever they type, and what ends that.
+ * @param {User} user
+ */
+export function stillAsked({ devices, other_devices: others }) {
+  const due = devices.filter((device) => device.factor_due);
+  const sentences = due.map(({ device_id: id, device_name: name, factor_failed: failed }) => {
+    const why = failed ? "a factor failed there" : "the last factor there is too old";
+    const asked = `The user is still asked on ${deviceInWords(id, name)}, as ${why}.`;
+    return `${asked} Passing the factor on that device ends this.`;
+  });
+  if (others.factor_failed) {
+    sentences.push(
+      "Every unknown device is still asked, as a factor failed on one. " +
+        "A device that passes the factor becomes known, which ends this for it.",
+    );
+  }
+  return sentences.join(" ");
+}
+
 /** @param {Run} run */
-function standing({ rejects, locked_until: lockedUntil, factor_due: factorDue }) {
+function standing({ rejects, locked_until: lockedUntil, factor_due: due, factor_failed: failed }) {
   const badges = [
     lockedUntil && html("span", { class: "badge bad" }, "Locked until ", time(lockedUntil)),
     rejects > 0 && html("span", { class: "badge" }, `${counted(rejects, "reject")} in a row`),
-    factorDue && html("span", { class: "badge" }, "Factor due"),
+    due && html("span", { class: "badge" }, failed ? "Factor failed" : "Factor due"),
   ].flatMap((badge) => badge || []);
-  return html("span", { class: "badges" }, ...(badges.length ? badges : ["No rejects"]));
+  const all = html("span", { class: "badges" }, ...(badges.length ? badges : ["No rejects"]));
+  return due ? noted(all, "asked until it passes the factor") : all;
 }
 
 /**
  * @param {User} user
- * @param {(deviceId: string) => void} onForget
+ * @param {(device: Device) => void} onForget
  */
 function devicesTable({ devices, other_devices: others }, onForget) {
   const rows = devices.map((device) => {
-    const name = deviceName(device.device_id);
-    const forget = { class: "link", "aria-label": `Forget the device ${name}` };
+    const { device_id: id, device_name: name } = device;
+    const label = `Forget the device ${deviceInWords(id, name)}`;
     return [
-      idText(name),
-      device.confirmed_at ? time(device.confirmed_at) : "At an unknown time",
+      deviceText(id, name),
+      time(device.confirmed_at),
       standing(device),
-      button(forget, "Forget", () => onForget(device.device_id)),
+      button({ class: "link", "aria-label": label }, "Forget", () => onForget(device)),
     ];
   });
   const rest = ["All unknown devices", "", standing(others), ""];
@@ -62,33 +105,42 @@ function devicesTable({ devices, other_devices: others }, onForget) {
 }
 
 /** @param {Login} login */
-function loginRow({ device_id: device, decision, reason, posterior, genuine, ...login }) {
+function score({ posterior, threshold, decision }) {
+  if (posterior === null) return "No score";
+  // Only a challenge is ranked, and the threshold does not show its rank.
+  const isOutranked = decision === "reject" && posterior >= threshold;
+  const note = isOutranked ? "but it fits other users as well" : `needed ${percent(threshold)}`;
+  return noted(percent(posterior), note);
+}
+
+/** @param {Login} login */
+function loginRow(login) {
+  const { device_id: device, device_name: name, decision, reason, genuine } = login;
   const badge = html("span", { class: `badge ${TONES[decision] ?? ""}` }, DECISIONS[decision]);
   const outcome =
     genuine === null ? "No factor reported" : `Factor ${genuine ? "passed" : "failed"}`;
   return [
-    time(login.created_at),
+    noted(time(login.created_at), idText(login.phrase)),
     device === null
       ? "No device"
-      : noted(idText(deviceName(device)), login.device_known ? "known" : "unknown"),
+      : deviceText(device, name, login.device_known ? "known" : "unknown"),
     noted(badge, reason === null ? "" : reasonInWords(reason)),
-    posterior === null
-      ? "No score"
-      : noted(percent(posterior), `needed ${percent(login.threshold)}`),
+    score(login),
     noted(outcome, login.learned ? "typing learned" : ""),
   ];
 }
 
 /** @param {Profile} profile */
-function profileItem({ phrase, input, samples, ready }) {
-  const state = `${counted(samples, "typing")}${ready ? "" : ", too few to score"}`;
-  return html("li", { class: "badge" }, idText(phrase), ` on ${input}: ${state}`);
+function profileItem({ phrase, any_text: anyText, input, samples, ready }) {
+  const [name, unit] = anyText ? ["Any text", "sentence"] : [idText(phrase), "typing"];
+  const state = `${counted(samples, unit)}${ready ? "" : ", too few to score"}`;
+  return html("li", { class: "badge" }, name, ` on ${input}: ${state}`);
 }
 
 /**
  * @param {User} user
  * @param {Login[]} logins Newest first.
- * @param {(deviceId: string) => void} onForget
+ * @param {(device: Device) => void} onForget
  */
 export function userDetails(user, logins, onForget) {
   const headings = ["When", "Device", "Decision", "Posterior", "Outcome"];

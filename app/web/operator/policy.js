@@ -3,8 +3,8 @@
 import { call, Latest } from "../api.js";
 import { curlDrawer } from "../curl.js";
 import { byId } from "../dom.js";
-import { counted, exactPercent } from "../format.js";
 import { askBeforeLeaving } from "../kept.js";
+import { policyInWords } from "./summary.js";
 
 /**
  * @typedef {object} Policy
@@ -13,7 +13,12 @@ import { askBeforeLeaving } from "../kept.js";
  * @property {number | null} factor_days
  * @property {number | null} false_accept_rate
  * @property {number} spot_check_rate
+ * @property {"ask" | "trust_device"} autofill
+ * @property {number | null} challenge_false_accept_rate
+ * @property {number} challenge_length
  */
+
+/** @typedef {"false_accept_rate" | "challenge_false_accept_rate"} RateField */
 
 const PATH = "v1/policy";
 /** What each number is multiplied by in the form. */
@@ -21,9 +26,13 @@ const SCALES = new Map([
   ["factor_days", 1],
   ["false_accept_rate", 100],
   ["spot_check_rate", 100],
+  ["challenge_false_accept_rate", 100],
+  ["challenge_length", 1],
 ]);
 
 const form = byId("policy-form", HTMLFormElement);
+const saveButton = byId("save-policy", HTMLButtonElement);
+const discardButton = byId("discard-policy", HTMLButtonElement);
 const status = byId("policy-status", HTMLElement);
 const problem = byId("policy-problem", HTMLElement);
 const showCurl = curlDrawer(byId("policy-curl", HTMLElement), PATH, "PUT");
@@ -65,33 +74,20 @@ function changes() {
 
 const isEdited = () => Object.keys(changes()).length > 0;
 
-/** The false-accept rate that is in force, and the one in the form if it is another. */
-export const rates = () => ({
-  saved: saved?.false_accept_rate ?? null,
-  edited: changes().false_accept_rate ?? null,
-});
-
-/** @param {Policy} policy */
-function inWords({ mode, unknown_device, factor_days: days, false_accept_rate: rate }) {
-  if (mode === "shadow") return "In force: every login is scored, and none skips the factor.";
-  const when = days === null ? "at any time" : `in the last ${counted(days, "day")}`;
-  const where =
-    unknown_device === "ask"
-      ? `only on a device that it confirmed ${when}`
-      : `on an unknown device too, and on one that it confirmed ${when}`;
-  const cap =
-    rate === null
-      ? "Nothing caps how many other people pass."
-      : `By the model's calibration, one try lets in at most ${exactPercent(rate)} of other people.`;
-  return `In force: if the typing matches, the factor is skipped ${where}. ${cap}`;
-}
+/**
+ * A false-accept rate as it is in force, and as the form has it. `null` is no cap.
+ * @param {RateField} name
+ * @returns {{saved: number | null, edited?: number | null}}
+ */
+export const rates = (name) => ({ saved: saved?.[name] ?? null, edited: changes()[name] });
 
 /** @param {string} [news] */
 function render(news = "") {
   const edited = isEdited();
-  byId("save-policy", HTMLButtonElement).disabled = !edited;
-  byId("discard-policy", HTMLButtonElement).hidden = !edited;
-  byId("policy-summary", HTMLElement).textContent = saved && inWords(saved);
+  // A button that is really disabled would lose the focus.
+  saveButton.ariaDisabled = String(!edited);
+  discardButton.hidden = !edited;
+  byId("policy-summary", HTMLElement).textContent = saved && policyInWords(saved);
   status.textContent = edited ? "Not saved yet." : news;
   problem.textContent = "";
   showCurl(edited ? changes() : null);
@@ -118,6 +114,7 @@ export function resetPolicy() {
 form.addEventListener("input", () => render());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  if (!isEdited()) return;
   status.textContent = "Saving…";
   saving.run(
     async (signal) => {
@@ -133,7 +130,8 @@ form.addEventListener("submit", (event) => {
     },
   );
 });
-byId("discard-policy", HTMLButtonElement).addEventListener("click", () => {
+discardButton.addEventListener("click", () => {
+  saveButton.focus();
   if (saved) showPolicy(saved, {});
 });
 askBeforeLeaving(isEdited);

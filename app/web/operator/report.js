@@ -12,22 +12,25 @@ import { DECISIONS, reasonInWords } from "./wording.js";
 
 const card = byId("report", HTMLElement);
 const daysMenu = byId("days", HTMLSelectElement);
+const checkMenu = byId("report-check", HTMLSelectElement);
 const problem = byId("report-problem", HTMLElement);
 const chart = byId("tradeoff-chart", HTMLElement);
 const loading = new Latest();
 
 /** @type {Series[]} The owners' first. None while there is nothing to chart. */
 let series = [];
+/** @type {Report | null} */
+let latest = null;
 
-/**
- * Whole percents: the share is rounded down, and its interval outward.
- * @param {Point} point
- */
-function withInterval({ share, low, high }) {
-  /** @param {number} value */
-  const down = (value) => Math.floor(100 * value + 1e-9);
-  return `${down(share)}% (${down(low)} to ${-down(-high) || 0}%)`;
-}
+const isOfChallenges = () => checkMenu.value === "challenges";
+
+/** In whole percents. @param {number} share */
+const down = (share) => Math.floor(100 * share + 1e-9);
+/** @param {number} share */
+const up = (share) => -down(-share) || 0;
+
+/** @param {Point} point */
+const withInterval = ({ share, low, high }) => `${down(share)}% (${down(low)} to ${up(high)}%)`;
 
 /** @param {Report} report */
 function seriesOf({ tradeoff, owner_logins: owners, failed_logins: failed }) {
@@ -53,27 +56,40 @@ function seriesOf({ tradeoff, owner_logins: owners, failed_logins: failed }) {
   return all;
 }
 
-/** @param {Series} owners */
-function summary({ points }) {
-  const { saved, edited } = rates();
-  const rate = edited ?? saved;
-  const point = points.find((each) => each.rate === rate);
-  if (!point) return "The lower the share of other people let in, the fewer owners pass.";
-  const whose = edited
-    ? `With ${exactPercent(edited)}`
-    : `With the policy's ${exactPercent(point.rate)}`;
-  return `${whose} of other people let in, the typing passes in ${withInterval(point)} of owners' logins.`;
+/**
+ * How many owners pass. A rate between the report's own has a share between theirs.
+ * @param {Point[]} points
+ * @param {number | null} rate
+ */
+function ownersPassing(points, rate) {
+  const below = points.findLast((point) => point.rate <= (rate ?? 1));
+  const above = points.find((point) => point.rate >= (rate ?? 1));
+  if (below && below === above) return `${withInterval(below)} of owners' logins.`;
+  const neighbours = [below, above].flatMap((point) => point ?? []);
+  const bounds = [
+    below && `at least ${down(below.share)}%`,
+    above && `at most ${up(above.share)}%`,
+  ].filter(Boolean);
+  const measured = neighbours.map((point) => exactPercent(point.rate)).join(" and ");
+  return `${bounds.join(" and ")} of owners' logins, as measured at ${measured}.`;
 }
 
 /** Shows where the policy stands on the trade-off. */
 export function markRate() {
   if (series.length === 0 || chart.clientWidth === 0) return;
-  const { saved, edited } = rates();
+  const { saved, edited } = rates(
+    isOfChallenges() ? "challenge_false_accept_rate" : "false_accept_rate",
+  );
+  const rate = edited === undefined ? saved : edited;
+  const whose = edited === undefined ? "the policy's " : "";
+  const cap = rate === null ? "no cap on" : `${whose}${exactPercent(rate)} of`;
+  const passing = ownersPassing(series[0].points, rate);
+  const summary = `With ${cap} other people let in, the typing passes in ${passing}`;
+  chart.ariaLabel = byId("tradeoff-summary", HTMLElement).textContent = summary;
   const markers = [
     { rate: saved ?? 0, label: "The policy", style: "saved" },
     { rate: edited ?? 0, label: "Not saved", style: "edited" },
   ];
-  chart.ariaLabel = byId("tradeoff-summary", HTMLElement).textContent = summary(series[0]);
   chart.replaceChildren(tradeoffChart(series, markers, chart.clientWidth));
 }
 
@@ -135,7 +151,13 @@ function tallies({ verifications, decisions, reasons, inputs, outcomes }) {
 /** @param {Report | null} report */
 function show(report) {
   card.ariaBusy = null;
-  series = report ? seriesOf(report) : [];
+  const isFirst = latest === null;
+  if (isFirst && report?.challenges.owner_logins && !report.owner_logins) {
+    checkMenu.value = "challenges";
+  }
+  latest = report;
+  series = report ? seriesOf(isOfChallenges() ? report.challenges : report) : [];
+  byId("challenge-guide", HTMLElement).hidden = !isOfChallenges();
   byId("tradeoff", HTMLElement).hidden = series.length === 0;
   byId("no-data", HTMLElement).hidden = !report || series.length > 0;
   byId("counts", HTMLElement).replaceChildren(...(report ? tallies(report) : []));
@@ -156,7 +178,11 @@ export function loadReport() {
   );
 }
 
-export const resetReport = () => show(null);
+export function resetReport() {
+  loading.abort();
+  show(null);
+}
 
+checkMenu.addEventListener("change", () => show(latest));
 daysMenu.addEventListener("change", loadReport);
 new ResizeObserver(() => requestAnimationFrame(markRate)).observe(chart);

@@ -1,7 +1,7 @@
 // Finds a user: by id, or in the list of all.
 
 import { call, Latest } from "../api.js";
-import { button, byId, html } from "../dom.js";
+import { button, byId, html, keepingPlace } from "../dom.js";
 import { counted } from "../format.js";
 import { openUser } from "./user.js";
 import { idText } from "./wording.js";
@@ -9,6 +9,7 @@ import { idText } from "./wording.js";
 /** @typedef {{user: string, ready: boolean, devices: number, locked_until: string | null}} Listed */
 
 const PAGE_SIZE = 20;
+const LARGEST_PAGE = 1000;
 
 const list = byId("user-list", HTMLElement);
 const idInput = byId("user-id", HTMLInputElement);
@@ -16,40 +17,60 @@ const moreButton = byId("more-users", HTMLButtonElement);
 const problem = byId("users-problem", HTMLElement);
 const loading = new Latest();
 
+/** @type {Listed[]} */
+let listed = [];
 /** @type {string | null} */
 let next = null;
 
-/** @param {Listed} listed */
+/** @param {Listed} one */
 function item({ user, ready, devices, locked_until: lockedUntil }) {
   const state = lockedUntil ? "locked" : ready ? counted(devices, "device") : "enrolling";
   return html(
     "li",
     {},
-    button({ class: "link" }, idText(user), () => openUser(user)),
+    button({ class: "link", "data-key": user }, idText(user), () => openUser(user)),
     html("span", { class: lockedUntil ? "badge bad" : "hint" }, state),
   );
 }
 
-/** @param {string | null} [after] Where the last page ended; else the list starts again. */
-export function loadUsers(after) {
-  const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(after && { after }) });
-  loading.runPatiently(
+/**
+ * @param {Listed[]} kept Those that are not read again.
+ * @param {number} count How many the list should hold in all.
+ */
+function load(kept, count) {
+  return loading.runPatiently(
     async (signal) => {
-      const page = await call("GET", `v1/users?${query}`, { signal });
-      if (!after) list.replaceChildren();
-      list.append(...page.users.map(item));
-      next = page.next;
+      const users = [...kept];
+      let after = kept.length ? next : null;
+      do {
+        const limit = String(Math.min(count - users.length, LARGEST_PAGE));
+        const query = new URLSearchParams({ limit, ...(after && { after }) });
+        const page = await call("GET", `v1/users?${query}`, { signal });
+        users.push(...page.users);
+        after = page.next;
+      } while (after && users.length < count);
+      [listed, next] = [users, after];
+      keepingPlace(list, () => list.replaceChildren(...listed.map(item)));
+      if (document.activeElement === moreButton)
+        list.querySelectorAll("button")[kept.length]?.focus();
       moreButton.hidden = next === null;
-      byId("no-users", HTMLElement).hidden = list.hasChildNodes();
+      byId("no-users", HTMLElement).hidden = listed.length > 0;
       problem.textContent = "";
     },
     ({ message }) => (problem.textContent = message),
   );
 }
 
-export const resetUsers = () => list.replaceChildren();
+/** Reads the list again, as far as it has been read. */
+export const loadUsers = () => load([], Math.max(listed.length, PAGE_SIZE));
 
-moreButton.addEventListener("click", () => loadUsers(next));
+export function resetUsers() {
+  loading.abort();
+  listed = [];
+  list.replaceChildren();
+}
+
+moreButton.addEventListener("click", () => load(listed, listed.length + PAGE_SIZE));
 byId("user-form", HTMLFormElement).addEventListener("submit", (event) => {
   event.preventDefault();
   openUser(idInput.value);

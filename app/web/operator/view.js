@@ -1,7 +1,8 @@
-// The operator's page: the report and the policy side by side, and the users below.
+// The operator's page: the report and the policy side by side, and the users and events below.
 
 import { call, Latest } from "../api.js";
 import { byId, prose } from "../dom.js";
+import { loadEvents, resetEvents } from "./events.js";
 import { policyEvents, resetPolicy, showPolicy } from "./policy.js";
 import { loadReport, markRate, resetReport } from "./report.js";
 import { refreshUser, resetUser, userEvents } from "./user.js";
@@ -21,6 +22,7 @@ export function loadOperator() {
       loadReport();
       loadUsers();
       refreshUser();
+      loadEvents();
     },
     ({ message, status }) => {
       const advice = " `watchword keys create APP` makes a key that has it.";
@@ -38,10 +40,13 @@ export function resetOperator() {
   resetReport();
   resetUsers();
   resetUser();
+  resetEvents();
 }
 
 byId("refresh", HTMLButtonElement).addEventListener("click", loadOperator);
 policyEvents.addEventListener("change", markRate);
 // Whether a device's factor is due depends on the policy.
 policyEvents.addEventListener("save", refreshUser);
-userEvents.addEventListener("change", () => loadUsers());
+policyEvents.addEventListener("save", loadEvents);
+userEvents.addEventListener("change", loadUsers);
+userEvents.addEventListener("change", loadEvents);

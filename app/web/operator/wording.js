@@ -12,9 +12,11 @@ const REASONS = {
   factor_due: "Matched, but the factor was due",
   shadow: "Matched, in shadow mode",
   spot_check: "Matched, but spot-checked",
+  device_only: "Not typed, on a trusted device",
+  declined: "The user chose the factor",
   locked: "Locked",
   not_enrolled: "Too few typings enrolled",
-  not_typed: "Pasted or filled in",
+  not_typed: "Pasted, filled in, or the recorder did not load",
   length_mismatch: "Another length",
   too_little_evidence: "Too few timings",
   replayed: "A replay",
@@ -38,7 +40,7 @@ export const time = (iso) =>
  * A long id is a cookie's secret value, and screens get shared.
  * @param {string} id
  */
-export function deviceName(id) {
+function shortened(id) {
   const characters = [...id];
   if (characters.length <= LONGEST_DEVICE_ID) return id;
   return `${characters.slice(0, 6).join("")}…${characters.slice(-4).join("")}`;
@@ -46,6 +48,22 @@ export function deviceName(id) {
 
 /**
  * Isolated, so that right-to-left text in an id cannot reorder what stands beside it.
- * @param {string} id
+ * @param {string} id A space at either end is shown, as it makes another id.
  */
-export const idText = (id) => html("bdi", { class: "mono", translate: "no" }, id);
+export function idText(id) {
+  const visible = id.replace(/^\s+|\s+$/g, (spaces) => "␣".repeat(spaces.length));
+  return html("bdi", { class: "mono", translate: "no" }, visible);
+}
+
+/** @type {(main: Node | string, ...note: (Node | string)[]) => HTMLElement} */
+export const noted = (main, ...note) =>
+  html("span", { class: "noted" }, main, " ", html("small", {}, ...note));
+
+/** @type {(id: string, name?: string | null) => string} Two devices may have one name. */
+export const deviceInWords = (id, name) => (name ? `${name} (${shortened(id)})` : shortened(id));
+
+/** @type {(id: string, name?: string | null, note?: string) => HTMLElement} */
+export function deviceText(id, name, note = "") {
+  const short = idText(shortened(id));
+  return name ? noted(html("bdi", {}, name), short, ` ${note}`) : noted(short, note);
+}

@@ -44,6 +44,8 @@ export class Builder {
   #steps = [];
   /** @type {WeakSet<Step>} */
   #unfolded = new WeakSet();
+  /** @type {WeakSet<Step>} Those that have had controls, of which one may still be at work. */
+  #filled = new WeakSet();
   #container;
   #catalog;
 
@@ -156,11 +158,13 @@ export class Builder {
     // A preset may have thousands of controls, so a step gets its own when it is first opened.
     const fill = () => {
       if (details.lastChild !== summary) return;
+      this.#filled.add(step);
       const body = isSwitch ? this.#options(step, place) : fieldControls(kind.fields, step, place);
       const help = html("p", { class: "hint" }, ...prose(kind.help));
       details.append(html("div", { class: "stack" }, help, ...body));
     };
     for (const type of ["click", "toggle", "unfold"]) details.addEventListener(type, fill);
+    if (this.#filled.has(step)) fill();
     if (this.#unfolded.has(step)) unfold(details);
     onEdit(details, () => (line.textContent = digest(step)));
     details.addEventListener("toggle", () => this.#unfolded[details.open ? "add" : "delete"](step));

@@ -33,10 +33,11 @@ export function readCatalog(openapi) {
   });
 
   /** @type {(schema: Schema) => StepKind} */
-  const readKind = ({ description, examples, required, properties: { type, ...properties } }) => ({
+  const readKind = ({ description = "", examples, required = [], properties }) => ({
     help: description.split("\n\n")[0],
     example: examples[0],
     fields: Object.entries(properties)
+      .filter(([name]) => name !== "type")
       .map(readField)
       .sort((a, b) => required.includes(b.name) - required.includes(a.name)),
   });

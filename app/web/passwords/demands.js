@@ -1,16 +1,16 @@
-// What the site demands of a password, and the word list for a design that meets it.
+// What the site demands of a password.
 
 import { byId } from "../dom.js";
+import { requirement } from "./alphabet.js";
 import { itemsIn } from "./controls.js";
 import { draft } from "./draft.js";
-import { assign, edited } from "./edits.js";
-import { SourceMenu } from "./source-menu.js";
-import { WORD_LISTS } from "./sources.js";
+import { assign, edited, onEdit } from "./edits.js";
 import { showSpaces } from "./spaces.js";
 
 const rulesInput = byId("rules", HTMLTextAreaElement);
 const excludeInput = byId("exclude", HTMLInputElement);
 const ruleMenu = byId("rule-menu", HTMLSelectElement);
+const ruleNote = byId("rule-note", HTMLElement);
 const inputs = {
   rules: rulesInput,
   exclude: excludeInput,
@@ -19,24 +19,13 @@ const inputs = {
 };
 const examples = [...byId("rule-examples", HTMLElement).querySelectorAll("button")];
 
-const listMenu = new SourceMenu({
-  shelf: WORD_LISTS,
-  place: "list",
-  label: "Words to design with",
-  none: "Watchword's choice",
-  onPick(id) {
-    assign(draft.demands, "list", id || undefined);
-    edited(rulesInput);
-  },
-});
-
 export function renderDemands() {
   for (const [name, input] of Object.entries(inputs)) {
     const value = draft.demands[name] ?? "";
     if (input.value !== value) input.value = value;
   }
   excludeInput.dispatchEvent(new Event("redraw"));
-  listMenu.show(draft.demands.list ?? "");
+  ruleNote.textContent = "";
 }
 
 /** As the API takes them. */
@@ -76,7 +65,14 @@ for (const example of examples) {
 }
 byId("add-rule", HTMLButtonElement).addEventListener("click", () => {
   const before = rulesInput.value.trim().replace(/[^;]$/, "$&;");
-  setRules(`${before} ${ruleMenu.value}`.trim());
+  const { required: kind } = ruleMenu.selectedOptions[0].dataset;
+  const rule = kind ? requirement(kind, before) : ruleMenu.value;
+  if (rule === null) {
+    ruleNote.textContent = `The rules allow no such character. If the site does, add “allowed: ${kind};”.`;
+  } else if (before.includes(rule)) {
+    // A second `required` would ask for a second character.
+    ruleNote.textContent = "The rules have that already.";
+  } else setRules(`${before} ${rule}`.trim());
 });
+onEdit(byId("demands", HTMLElement), () => (ruleNote.textContent = ""));
 showSpaces(excludeInput);
-byId("design-list", HTMLElement).append(listMenu.element);

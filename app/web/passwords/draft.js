@@ -13,6 +13,8 @@ import { askBeforeLeaving, keep, recall, take } from "../kept.js";
  */
 
 const BLANK = JSON.stringify({ choice: null, steps: [], brokenJson: null, demands: {} });
+/** @type {(keyof Draft)[][]} The user's work, in the parts that a tab may change one by one. */
+const WORK = [["steps", "brokenJson"], ["demands"]];
 const MOST_UNDOS = 100;
 /** Keys pressed in one field are one change, until a pause as long as this. */
 const TYPING_PAUSE_MS = 1000;
@@ -25,6 +27,8 @@ const { past, future } = take(sessionStorage, "history") ?? { past: [], future: 
 /** @type {{field?: EventTarget | null, atMs: number}} */
 let typing = { atMs: 0 };
 let isKept = true;
+/** @type {Partial<Draft> | null} */
+let displaced = null;
 
 /** @type {Draft} Change it, then call `commit`. */
 export let draft = JSON.parse(present);
@@ -36,11 +40,40 @@ export const draftStatus = () => ({
   isKept,
 });
 
+/** @type {(whole: Draft, names: (keyof Draft)[]) => string} */
+const partOf = (whole, names) =>
+  JSON.stringify(Object.fromEntries(names.map((name) => [name, whole[name]])));
+
+/**
+ * Passes on to new tabs only what this one changed, as another tab may have newer work.
+ * @type {(before: Draft, after: Draft) => void}
+ */
+function share(before, after) {
+  /** @type {Draft} */
+  const latest = JSON.parse(recall(localStorage, "draft") ?? BLANK);
+  for (const names of WORK) {
+    const all = [latest, before, after, JSON.parse(BLANK)];
+    const [theirs, old, mine, blank] = all.map((whole) => partOf(whole, names));
+    if (mine === old) continue;
+    if (![old, mine, blank].includes(theirs)) displaced = { ...displaced, ...JSON.parse(theirs) };
+    Object.assign(latest, JSON.parse(mine));
+  }
+  const shared = JSON.stringify({ ...latest, choice: after.choice });
+  keep(localStorage, "draft", shared === BLANK ? null : shared);
+}
+
 /** @param {string} next */
 function setPresent(next) {
+  share(JSON.parse(present), JSON.parse(next));
   present = next;
   isKept = keep(sessionStorage, "draft", present);
-  keep(localStorage, "draft", present === BLANK ? null : present);
+}
+
+/** Another tab's work, if the last change here took its place. */
+export function takeDisplaced() {
+  const work = displaced;
+  displaced = null;
+  return work;
 }
 
 /** @param {EventTarget | null} [field] The one being typed in, if that is what changed it. */

@@ -3,8 +3,17 @@
 import { fetchFile, Latest, patiently } from "../api.js";
 import { curlDrawer } from "../curl.js";
 import { announce, byId, html } from "../dom.js";
+import { keepChoice } from "../kept.js";
 import { collisions, estimateFigures } from "./figures.js";
-import { cancelUnwanted, currentOrder, dropOrder, ESTIMATES, follow, placeOrder } from "./job.js";
+import {
+  cancelUnwanted,
+  currentOrder,
+  dropOrder,
+  ESTIMATES,
+  follow,
+  placeOrder,
+  takeUp,
+} from "./job.js";
 
 /** @import { Problem } from "../api.js" */
 /** @import { Order } from "./job.js" */
@@ -28,6 +37,8 @@ let recipe;
 let recipeWorks = false;
 /** @type {string[]} */
 const blobUrls = [];
+/** @type {Map<string, Order>} What has been measured, by its recipe as JSON. */
+const measured = new Map();
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -100,6 +111,7 @@ function measure(order) {
   measurement.run(
     async (signal) => {
       const job = await follow(order, showProgress, showProblem, signal);
+      measured.set(JSON.stringify(order.recipe), order);
       result.replaceChildren(...estimateFigures(job.result));
       const fetchPlot = () => blobUrl(`${plotPath()}?summary=false`, signal);
       byId("plot", HTMLImageElement).src = await patiently(fetchPlot, showProblem, signal);
@@ -110,6 +122,7 @@ function measure(order) {
     (cause) => {
       // The order may be older than the service keeps estimates, or than this key.
       const isGone = cause.status === 404;
+      measured.delete(JSON.stringify(order.recipe));
       reset(isGone ? "The service no longer has the last estimate." : "");
       if (!isGone) showProblem(cause);
     },
@@ -117,7 +130,7 @@ function measure(order) {
 }
 
 /**
- * Takes up the recipe's own estimate after a reload, and drops any other recipe's.
+ * Takes up the recipe's own estimate after a reload or a look at another, and drops any other recipe's.
  * @param {object | null} next `null` while the form holds no recipe.
  */
 export function setEstimateRecipe(next) {
@@ -126,7 +139,12 @@ export function setEstimateRecipe(next) {
   recipeWorks = false;
   const order = currentOrder();
   if (order && same(order.recipe, next)) measure(order);
-  else reset(running.hidden ? "" : "The recipe changed, so its estimate was stopped.");
+  else {
+    const wasRunning = order && !order.ended;
+    reset(wasRunning ? "The recipe changed, so its estimate was stopped." : "");
+    const earlier = measured.get(JSON.stringify(next));
+    if (earlier) measure(takeUp(earlier));
+  }
   cancelUnwanted();
 }
 
@@ -136,7 +154,9 @@ export function setRecipeWorks(works) {
   renderControls();
 }
 
-measureButton.addEventListener("click", () => {
+measureButton.addEventListener("click", ({ detail: clicks }) => {
+  // The first click of a double click has turned the button into its opposite.
+  if (clicks > 1) return;
   const cancelling = !running.hidden;
   reset();
   if (cancelling) announce("Cancelled.");
@@ -145,6 +165,7 @@ measureButton.addEventListener("click", () => {
 byId("download", HTMLButtonElement).addEventListener("click", () => {
   downloading.runPatiently(download, ({ message }) => (plotProblem.textContent = message));
 });
+keepChoice(samplesMenu);
 samplesMenu.addEventListener("change", () => {
   problem.textContent = "";
   renderControls();

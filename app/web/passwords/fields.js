@@ -26,6 +26,9 @@ const SOURCE_FIELDS = {
   corpus: { shelf: CORPORA },
 };
 
+/** @type {WeakMap<Step, SourceMenu>} The latest that was made for each step. */
+const menus = new WeakMap();
+
 /**
  * @param {Field} field
  * @param {Step} step
@@ -94,6 +97,8 @@ function sourceFields(name, typedField, step, place) {
   };
   typedWrapper?.addEventListener("edit", giveWay);
   show();
+  menus.get(step)?.handOver(menu);
+  menus.set(step, menu);
   return typedWrapper ? [menu.element, typedWrapper] : [menu.element];
 }
 

@@ -68,16 +68,17 @@ export function dropOrder() {
   cancelUnwanted();
 }
 
-/**
- * @param {object} recipe
- * @param {number} samples
- */
-export function placeOrder(recipe, samples) {
+/** @param {Order} order */
+export function takeUp(order) {
   dropOrder();
-  orders.wanted = { recipe, samples, token: hex(crypto.getRandomValues(new Uint8Array(16))) };
+  orders.wanted = order;
   save();
-  return orders.wanted;
+  return order;
 }
+
+/** @type {(recipe: object, samples: number) => Order} */
+export const placeOrder = (recipe, samples) =>
+  takeUp({ recipe, samples, token: hex(crypto.getRandomValues(new Uint8Array(16))) });
 
 /**
  * @param {Order} order

@@ -6,8 +6,9 @@ import { clearLoss, showLoss } from "../notices.js";
 import { Builder } from "./builder.js";
 import { AUTOMATIC, focusChoice, markChoice, OWN, presetNamed, setUpChoices } from "./choices.js";
 import { hasDemands, readDemands, renderDemands } from "./demands.js";
-import { clearDraft, commit, draft, draftStatus, redo, undo } from "./draft.js";
+import { clearDraft, commit, draft, draftStatus, redo, takeDisplaced, undo } from "./draft.js";
 import { onEdit } from "./edits.js";
+import { readWishes, renderList, renderWishes } from "./wishes.js";
 
 /** @import { Catalog, Step } from "./catalog.js" */
 /** @import { Preset } from "./choices.js" */
@@ -68,14 +69,20 @@ function renderStatus() {
   byId("kept-note", HTMLElement).textContent = isKept
     ? "The recipe is kept in this browser."
     : "The recipe is too large to keep, so a reload would lose it. Upload long texts instead.";
-  byId("design-list", HTMLElement).hidden = choice() !== AUTOMATIC;
+  renderWishes(choice() === AUTOMATIC);
   markChoice(choice());
 }
 
-/** @param {string} [loss] */
-function changed(loss) {
+/**
+ * @param {string} [loss]
+ * @param {Partial<Draft>} [own] The user's steps, if an edited preset took their place.
+ */
+function changed(loss, own) {
   renderStatus();
-  if (loss) {
+  const newer = takeDisplaced();
+  if (newer) offerBack("That took the place of newer work from another tab.", newer);
+  else if (own) offerBack("This is now your own pipeline, in place of the one that you had.", own);
+  else if (loss) {
     offerLasts = false;
     showLoss(loss, () => travel(undo));
   } else if (!offerLasts) clearLoss();
@@ -92,6 +99,7 @@ function travel(move, loss) {
   offerLasts = false;
   renderChoice();
   renderDemands();
+  renderList();
   changed(loss);
 }
 
@@ -104,13 +112,15 @@ function choose(next) {
   changed();
 }
 
-/** @param {Pick<Draft, "steps" | "brokenJson">} own What an edited preset took the place of. */
-function offerBack(own) {
+/** @type {(message: string, work: Partial<Draft>) => void} */
+function offerBack(message, work) {
   offerLasts = true;
-  showLoss("This is now your own pipeline, in place of the one that you had.", () => {
-    Object.assign(draft, own);
-    choose(OWN);
-  });
+  showLoss(message, () =>
+    travel(() => {
+      Object.assign(draft, work, work.steps && { choice: OWN });
+      commit();
+    }),
+  );
 }
 
 /**
@@ -125,8 +135,7 @@ function stepsEdited({ typed, loss }, control, json = null) {
   Object.assign(draft, { choice: OWN, steps, brokenJson: json });
   shownChoice = OWN;
   commit(typed ? control : null);
-  changed(loss);
-  if (replacesOwn) offerBack(own);
+  changed(loss, replacesOwn ? own : undefined);
 }
 
 /** @type {(edit: Edit, control: EventTarget | null) => void} */
@@ -182,6 +191,7 @@ export function setUpRecipe(presets, catalog) {
   setUpChoices(presets, choose);
   renderChoice();
   renderDemands();
+  renderList();
   renderStatus();
 }
 
@@ -195,7 +205,7 @@ export function readRecipe() {
     choice() === OWN
       ? { pipeline: json === null ? structuredClone(steps) : parseSteps(json) }
       : choice() === AUTOMATIC
-        ? { list: draft.demands.list }
+        ? readWishes()
         : { preset: choice() };
   return { ...source, ...readDemands() };
 }
@@ -220,6 +230,7 @@ export function redesign() {
 
 onEdit(stepsView, stepsEdited);
 onEdit(byId("demands", HTMLElement), demandsEdited);
+onEdit(byId("wishes", HTMLElement), () => choose(AUTOMATIC));
 jsonInput.addEventListener("input", jsonEdited);
 jsonToggle.addEventListener("click", toggleJson);
 undoButton.addEventListener("click", () => travel(undo));

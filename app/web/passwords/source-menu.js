@@ -2,7 +2,7 @@
 
 import { Problem } from "../api.js";
 import { button, html, prose } from "../dom.js";
-import { confirmed } from "../notices.js";
+import { confirmed, showNotice } from "../notices.js";
 
 /** @import { Shelf, Source } from "./sources.js" */
 
@@ -15,6 +15,23 @@ import { confirmed } from "../notices.js";
  * @property {(id: string) => void} onPick Gets "" for none.
  */
 
+const CHARSETS = {
+  "windows-1252": "Western European",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+  "windows-1253": "Greek",
+  "windows-1254": "Turkish",
+  "windows-1255": "Hebrew",
+  "windows-1256": "Arabic",
+  "windows-1257": "Baltic",
+  macintosh: "Older Macs",
+  shift_jis: "Japanese",
+  "euc-kr": "Korean",
+  gb18030: "Simplified Chinese",
+  big5: "Traditional Chinese",
+  "utf-16le": "Unicode",
+};
+
 /** @type {(label: string, sources: Source[]) => HTMLElement[]} */
 function group(label, sources) {
   const options = sources.map(({ id, name, detail }) =>
@@ -25,11 +42,13 @@ function group(label, sources) {
 
 export class SourceMenu {
   #options;
-  #menu = html("select");
+  #menu = html("select", { autocomplete: "off" });
   #description = html("p", { class: "hint" });
   #report = html("p", { class: "hint", role: "status" });
   #problem = html("p", { class: "problem", role: "alert" });
   #remover = button({ class: "link" }, "Delete this upload", () => this.#remove());
+  /** @type {SourceMenu | undefined} */
+  #successor;
 
   /** @param {Options} options */
   constructor(options) {
@@ -58,6 +77,16 @@ export class SourceMenu {
     this.#fill(id);
   }
 
+  /**
+   * The form was drawn again, so `next` gets the outcome of whatever is under way here.
+   * @param {SourceMenu} next
+   */
+  handOver(next) {
+    next.#report.replaceWith(this.#report);
+    next.#problem.replaceWith(this.#problem);
+    [next.#report, next.#problem, this.#successor] = [this.#report, this.#problem, next];
+  }
+
   /** @param {string} chosen */
   #fill(chosen) {
     const { shelf, none } = this.#options;
@@ -75,19 +104,23 @@ export class SourceMenu {
     this.#remover.hidden = !shelf.uploads.some(({ id }) => id === chosen);
   }
 
-  /** @param {string} id */
+  /**
+   * @param {string} id
+   * @returns {string | null} What the menu now says; `null` if the form shows another recipe.
+   */
   #pick(id) {
-    // By the time that the service has answered, the form may show another recipe.
-    if (!this.element.isConnected) return;
+    if (this.#successor) return this.#successor.#pick(id);
+    if (!this.element.isConnected || this.element.closest("#steps[hidden]")) return null;
     this.#fill(id);
     this.#options.onPick(id);
+    return this.#menu.selectedOptions[0].text;
   }
 
   #uploader() {
     const chooser = html("input", { type: "file", hidden: true });
     chooser.addEventListener("change", () => {
       const [file] = chooser.files ?? [];
-      if (file) this.#attempt(`Reading ${file.name}…`, () => this.#upload(file));
+      if (file) this.#upload(file);
       // Choosing the same file again, once it is mended, must count as a change.
       chooser.value = "";
     });
@@ -95,11 +128,26 @@ export class SourceMenu {
     return html("div", { class: "row hint" }, chooser, upload, this.#remover);
   }
 
-  /** @param {File} file */
-  async #upload(file) {
-    const { id, report } = await this.#options.shelf.upload(file);
-    this.#pick(id);
-    return report;
+  /** @type {(file: File, charset?: string) => Promise<void>} */
+  async #upload(file, charset) {
+    const refusal = await this.#attempt(`Reading ${file.name}…`, async () => {
+      const { id, report } = await this.#options.shelf.upload(file, charset);
+      if (this.#pick(id) === null) {
+        showNotice(`${file.name} is uploaded. Its step was gone by then, so pick it from a menu.`);
+      }
+      return report;
+    });
+    if (refusal?.includes("charset")) this.#problem.append(this.#charsetChooser(file, charset));
+  }
+
+  /** @type {(file: File, tried?: string) => HTMLElement} */
+  #charsetChooser(file, tried) {
+    const options = Object.entries(CHARSETS).map(([value, script]) =>
+      html("option", { value, selected: value === tried }, `${value} · ${script}`),
+    );
+    const menu = html("select", { "aria-label": "Charset" }, ...options);
+    const again = button({}, "Read it as this", () => this.#upload(file, menu.value));
+    return html("span", { class: "row" }, menu, again);
   }
 
   async #remove() {
@@ -109,14 +157,15 @@ export class SourceMenu {
     if (!upload || !(await confirmed(`Delete ${upload.name}?`, consequence, "Delete"))) return;
     this.#attempt("Deleting…", async () => {
       await shelf.remove(upload.id);
-      this.#pick("");
-      return `Deleted ${upload.name}.`;
+      const inUse = this.#pick("");
+      return `Deleted ${upload.name}. In its place, this recipe now uses: ${inUse}.`;
     });
   }
 
   /**
    * @param {string} meanwhile
    * @param {() => Promise<string>} task Gives its report.
+   * @returns {Promise<string | undefined>} Why it failed.
    */
   async #attempt(meanwhile, task) {
     this.#problem.textContent = "";
@@ -127,6 +176,8 @@ export class SourceMenu {
       if (!(error instanceof Problem)) throw error;
       this.#report.textContent = "";
       this.#problem.textContent = error.message;
+      if (!this.#problem.isConnected) showNotice(`${meanwhile} That failed: ${error.message}`);
+      return error.message;
     }
   }
 }

@@ -28,12 +28,13 @@ export class Shelf {
 
   /**
    * @param {File} file
+   * @param {string} [charset]
    * @returns {Promise<{id: string, report: string}>}
    */
-  async upload(file) {
+  async upload(file, charset) {
     const name = [...file.name.replace(/\p{Cc}/gu, " ")].slice(0, LONGEST_NAME).join("");
     const path = `${this.uploading?.path}?${new URLSearchParams({ name })}`;
-    const upload = await call("POST", path, { text: file });
+    const upload = await call("POST", path, { text: file, charset });
     this.add(upload);
     return { id: upload.id, report: readingReport(upload, this.uploading?.unit ?? "") };
   }

@@ -3,6 +3,7 @@
 import { call, Latest, Problem } from "../api.js";
 import { curlDrawer } from "../curl.js";
 import { announce, button, byId } from "../dom.js";
+import { keepChoice } from "../kept.js";
 import { setBatchVisible, showBatch } from "./batch.js";
 import { readCatalog } from "./catalog.js";
 import { setEstimateRecipe, setRecipeWorks } from "./estimate.js";
@@ -128,4 +129,5 @@ recipeEvents.addEventListener("change", recipeChanged);
 // A problem has to find its place again in the other view.
 recipeEvents.addEventListener("toggle", () => problem.hasChildNodes() && draw());
 byId("draw", HTMLButtonElement).addEventListener("click", draw);
+keepChoice(countMenu);
 countMenu.addEventListener("change", draw);

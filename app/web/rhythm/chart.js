@@ -2,11 +2,17 @@
 
 import { svg } from "../dom.js";
 import { withVisibleSpaces } from "../format.js";
-import { holds, intervals, known, length, median, presses, typical } from "./timings.js";
+import { byLetter, holds, intervals, known, length, median, presses, typical } from "./timings.js";
 
 /** @import { Sample } from "../recorder.js" */
 /** @import { Series } from "./timings.js" */
-/** @typedef {{phrase: string, enrollment: Sample[], attempt: Sample | undefined}} Typings */
+
+/**
+ * @typedef {object} Typings
+ * @property {Sample[]} enrollment At least one.
+ * @property {Sample | undefined} attempt
+ * @property {(sample: Sample) => string} textOf
+ */
 
 // In pixels.
 const AXIS_WIDTH = 34;
@@ -32,14 +38,15 @@ function roundUp(value) {
 }
 
 /**
- * One measure, key by key: every typing faintly, their median, and the attempt.
+ * One measure, letter by letter: every typing faintly, their median, and the attempt.
  * @param {string} name
  * @param {(sample: Sample) => Series} measure
+ * @param {string[]} letters One for each place of a series.
  * @param {Typings} typings
  * @param {number} width
  * @param {number} height
  */
-function profile(name, measure, { phrase, enrollment, attempt }, width, height) {
+function profile(name, measure, letters, { enrollment, attempt }, width, height) {
   const owner = enrollment.map(measure);
   const usual = typical(owner);
   const tried = attempt ? measure(attempt) : [];
@@ -79,8 +86,8 @@ function profile(name, measure, { phrase, enrollment, attempt }, width, height) 
       svg("line", { class: "grid", x1: AXIS_WIDTH, x2: width, y1: y(ms), y2: y(ms) }),
       svg("text", { class: "tick end", x: AXIS_WIDTH - 6, y: y(ms) + 4 }, String(ms)),
     ]),
-    ...(keyWidth < LETTER_WIDTH ? [] : [...withVisibleSpaces(phrase)]).map((letter, index) =>
-      svg("text", { class: "letter", x: x(index), y: floorY + 17 }, letter),
+    ...(keyWidth < LETTER_WIDTH ? [] : letters).map((letter, index) =>
+      svg("text", { class: "letter", x: x(index), y: floorY + 17 }, withVisibleSpaces(letter)),
     ),
     ...owner.map((series) => line(series, "owner faint")),
     line(usual, "owner"),
@@ -95,14 +102,14 @@ function profile(name, measure, { phrase, enrollment, attempt }, width, height) 
  * @param {Typings} typings
  * @param {number} width
  */
-function roll({ phrase, enrollment, attempt }, width) {
+function roll({ textOf, enrollment, attempt }, width) {
   const rows = enrollment.slice(-ROWS_SHOWN).map((sample) => ({ sample, style: "owner" }));
   if (attempt) rows.push({ sample: attempt, style: "attempt" });
   const longest = Math.max(1, ...rows.map(({ sample }) => length(sample)));
   const pixelsPerMs = (width - AXIS_WIDTH - 4) / longest;
-  const names = [...phrase];
 
   const drawn = rows.map(({ sample, style }, row) => {
+    const names = [...textOf(sample)];
     const bars = presses(sample).flatMap(({ from, to }, index) => {
       const x = AXIS_WIDTH + from * pixelsPerMs;
       const barWidth = Math.max(2, (to - from) * pixelsPerMs);
@@ -124,9 +131,10 @@ function roll({ phrase, enrollment, attempt }, width) {
 
 /**
  * The gist of the drawing, for those who cannot see it.
+ * @param {string} what Is typed.
  * @param {Typings} typings
  */
-function summary({ enrollment, attempt }) {
+function summary(what, { enrollment, attempt }) {
   /** @param {Sample[]} samples */
   const pace = (samples) => {
     const held = known(samples.flatMap(holds));
@@ -134,21 +142,45 @@ function summary({ enrollment, attempt }) {
     return `${seconds(median(samples.map(length)))}${hold}`;
   };
   const tried = attempt ? ` The attempt took ${pace([attempt])}.` : "";
-  return `You type the phrase in ${pace(enrollment)}.${tried}`;
+  return `You type ${what} in ${pace(enrollment)}.${tried}`;
 }
 
 /**
  * @param {HTMLElement} container
- * @param {Typings} typings With at least one enrolled.
+ * @param {Typings} typings
+ * @param {string[]} letters
+ * @param {(series: Series, sample: Sample) => Series} arrange Gives a time for each of `letters`.
  */
-export function drawRhythm(container, typings) {
+function draw(container, typings, letters, arrange) {
   const width = container.clientWidth;
+  /** @type {(name: string, measure: (sample: Sample) => Series, height: number) => SVGElement} */
+  const chartOf = (name, measure, height) =>
+    profile(name, (sample) => arrange(measure(sample), sample), letters, typings, width, height);
   const hasHolds = known(typings.enrollment.flatMap(holds)).length > 0;
-  container.ariaLabel = summary(typings);
   container.replaceChildren(
-    profile("Time since the previous key, in ms", intervals, typings, width, 215),
+    chartOf("Time since the previous key, in ms", intervals, 215),
     // A phone's keyboard may report no releases.
-    ...(hasHolds ? [profile("Time held down, in ms", holds, typings, width, 150)] : []),
+    ...(hasHolds ? [chartOf("Time held down, in ms", holds, 150)] : []),
     roll(typings, width),
   );
+}
+
+/**
+ * Typings of one phrase, key by key.
+ * @type {(container: HTMLElement, typings: Typings) => void}
+ */
+export function drawRhythm(container, typings) {
+  container.ariaLabel = summary("the phrase", typings);
+  draw(container, typings, [...typings.textOf(typings.enrollment[0])], (series) => series);
+}
+
+/**
+ * Typings of different texts, set side by side by their letters.
+ * @type {(container: HTMLElement, typings: Typings) => void}
+ */
+export function drawSentences(container, typings) {
+  const { enrollment, textOf } = typings;
+  const letters = [...new Set(enrollment.map(textOf).join(""))].sort();
+  container.ariaLabel = summary("a sentence", typings);
+  draw(container, typings, letters, (series, sample) => byLetter(series, textOf(sample), letters));
 }

@@ -34,16 +34,28 @@ export function median(values) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
+/** @param {Series} series */
+const medianOfKnown = (series) => (known(series).length ? median(known(series)) : null);
+
 /**
  * Each key's median over several typings.
  * @param {Series[]} typings At least one.
  * @returns {Series}
  */
 export function typical(typings) {
-  return typings[0].map((_, index) => {
-    const times = known(typings.map((series) => series[index]));
-    return times.length ? median(times) : null;
-  });
+  return typings[0].map((_, index) => medianOfKnown(typings.map((series) => series[index])));
+}
+
+/**
+ * The median time of each of `letters`, wherever it stands in the text.
+ * @param {Series} series
+ * @param {string} text
+ * @param {string[]} letters
+ * @returns {Series}
+ */
+export function byLetter(series, text, letters) {
+  const typed = [...text];
+  return letters.map((letter) => medianOfKnown(series.filter((_, at) => typed[at] === letter)));
 }
 
 /**

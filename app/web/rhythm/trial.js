@@ -1,10 +1,11 @@
-// One phrase's typings, and what the service made of them.
+// The typings of one phrase, or of many sentences, and what the service made of them.
 
 /** @import { Sample } from "../recorder.js" */
 
 /**
  * @typedef {object} Comparison The service's reply.
  * @property {(number | null)[]} log_likelihood_ratios
+ * @property {string[]} decisions
  * @property {(string | null)[]} reasons
  * @property {{index: number, reason: string}[]} skipped
  * @property {number | null} least_log_likelihood_ratio
@@ -13,8 +14,11 @@
 /**
  * @typedef {object} Score
  * @property {number} logRatio The natural log of the likelihood ratio.
+ * @property {string} decision Under the default prior and policy.
  * @property {number} leastLogRatio What the default policy asks for, whatever the prior.
  */
+
+export const REQUIRED_TYPINGS = 5;
 
 export class Trial {
   /** @type {Sample[]} The owner's typings, less those that the service skipped. */
@@ -32,6 +36,15 @@ export class Trial {
     return { enrollment: this.enrollment, probes: this.attempts };
   }
 
+  get isFull() {
+    return this.enrollment.length >= REQUIRED_TYPINGS;
+  }
+
+  /** An enrolment is of one kind of keyboard. @param {Sample} sample */
+  takes(sample) {
+    return this.enrollment.every(({ input }) => input === sample.input);
+  }
+
   /** @param {Sample} sample */
   teach(sample) {
     this.enrollment.push(sample);
@@ -45,13 +58,14 @@ export class Trial {
   }
 
   /** @param {Comparison} reply To `request`, as it stands. */
-  settle({ log_likelihood_ratios: ratios, reasons, skipped, least_log_likelihood_ratio: least }) {
+  settle({ log_likelihood_ratios: ratios, decisions, reasons, skipped, ...reply }) {
+    const leastLogRatio = reply.least_log_likelihood_ratio ?? -Infinity;
     this.enrollment = this.enrollment.filter((_, at) => !skipped.some(({ index }) => index === at));
     this.counted = this.enrollment.length;
     this.results = ratios.map((logRatio, index) =>
       logRatio === null
         ? { reason: reasons[index] ?? "" }
-        : { logRatio, leastLogRatio: least ?? -Infinity },
+        : { logRatio, leastLogRatio, decision: decisions[index] },
     );
   }
 }

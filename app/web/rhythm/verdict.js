@@ -1,8 +1,8 @@
 // Prior, evidence and posterior. The service gives the evidence; Bayes' rule is one addition.
 
 import { byId, svg } from "../dom.js";
-import { magnitude, percent } from "../format.js";
-import { because } from "./reasons.js";
+import { percent } from "../format.js";
+import { evidenceInWords, timesAsLikely, unscored, VERDICTS } from "./wording.js";
 
 /** @import { Score } from "./trial.js" */
 /** @typedef {Score | {reason: string} | "none" | "waiting" | "refused"} Result */
@@ -12,19 +12,6 @@ const THRESHOLD = 0.5;
 const SCALE_TICKS = [0.01, 0.1, 0.5, 0.9, 0.99];
 /** The log-odds at either end of the scale. */
 const SCALE_END = 7;
-
-const ASKS = "A login would ask for another factor.";
-const WORDING = {
-  none: ["No verdict yet", "It takes your rhythm, and then an attempt."],
-  waiting: ["No verdict yet", "Waiting for the service."],
-  refused: ["No verdict", "That attempt was not sent."],
-  accept: [
-    "That looks like you",
-    "A login would skip the second factor on a device that the factor confirmed lately. " +
-      "On any other, it would still ask.",
-  ],
-  reject: ["That may not be you", ASKS],
-};
 
 export const priorSlider = byId("prior", HTMLInputElement);
 
@@ -77,12 +64,10 @@ function oddsScale(score) {
  * @returns {[decision: string, ...wording: string[]]}
  */
 function decide(result) {
-  if (typeof result === "string") return [result, ...WORDING[result]];
-  if ("reason" in result) {
-    return ["unscored", "Not scored", `That is because ${because(result.reason)}. ${ASKS}`];
-  }
+  if (typeof result === "string") return [result, ...VERDICTS[result]];
+  if ("reason" in result) return ["unscored", ...unscored(result.reason)];
   const decision = posterior(result.logRatio) >= threshold(result) ? "accept" : "reject";
-  return [decision, ...WORDING[decision]];
+  return [decision, ...VERDICTS[decision]];
 }
 
 /** @param {Score} [score] */
@@ -96,14 +81,10 @@ function figures(score) {
     };
   }
   const { logRatio } = score;
-  const times = magnitude(Math.abs(logRatio) / Math.LN2);
-  const [sign, likelier] = logRatio >= 0 ? ["×", "you"] : ["÷", "someone else"];
   const why = threshold(score) > THRESHOLD ? ", so that at most one other person in ten does" : "";
   return {
-    "evidence-value": `Odds ${sign} ${times}`,
-    "evidence-text":
-      `This typing is ${times} times as likely from ${likelier}. ` +
-      `Log-likelihood ratio ${logRatio.toFixed(2)}.`,
+    "evidence-value": `Odds ${logRatio >= 0 ? "×" : "÷"} ${timesAsLikely(logRatio)}`,
+    "evidence-text": `${evidenceInWords(logRatio)} Log-likelihood ratio ${logRatio.toFixed(2)}.`,
     "posterior-value": percent(posterior(logRatio)),
     "posterior-text":
       "The chance that it is you. " +

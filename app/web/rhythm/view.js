@@ -2,20 +2,20 @@
 
 import { call, Latest } from "../api.js";
 import { curlDrawer } from "../curl.js";
-import { announce, button, byId, chip, html } from "../dom.js";
+import { announce, button, byId, chip } from "../dom.js";
 import { counted, percent } from "../format.js";
 import { askBeforeLeaving } from "../kept.js";
 import { clearLoss, showLoss } from "../notices.js";
 import { drawRhythm } from "./chart.js";
 import { typingEntry } from "./entry.js";
-import { because } from "./reasons.js";
-import { Trial } from "./trial.js";
+import { showProgress } from "./progress.js";
+import { REQUIRED_TYPINGS, Trial } from "./trial.js";
 import { posterior, priorSlider, showVerdict } from "./verdict.js";
+import { notCounted } from "./wording.js";
 
 /** @import { Comparison } from "./trial.js" */
 
 const PATH = "v1/comparisons";
-const REQUIRED_TYPINGS = 5;
 
 const phraseInput = byId("phrase", HTMLInputElement);
 const chart = byId("chart", HTMLElement);
@@ -29,13 +29,9 @@ let trial = new Trial();
 
 const phrase = () => phraseInput.value.trim();
 
-/** @param {string} reason */
-const sayNotCounted = (reason) =>
-  (teach.problem.textContent = `That typing did not count, as ${because(reason)}. Once more?`);
-
 const teach = typingEntry("teach", phrase, (sample) => {
-  if (trial.enrollment.some(({ input }) => input !== sample.input)) {
-    sayNotCounted("other_input");
+  if (!trial.takes(sample)) {
+    teach.problem.textContent = notCounted("other_input");
     return;
   }
   clearLoss();
@@ -72,27 +68,13 @@ function settle(reply) {
   const wasTrying = document.activeElement === attempt.input;
   serviceProblem.textContent = "";
   trial.settle(reply);
-  for (const { reason } of reply.skipped) sayNotCounted(reason);
+  for (const { reason } of reply.skipped) teach.problem.textContent = notCounted(reason);
   const verdict = render();
   if (trial.shown !== null) announce(verdict);
   if (wasTrying && attempt.input.disabled) {
     attempt.clear();
     teach.input.focus();
   }
-}
-
-function renderProgress() {
-  const { counted: count, enrollment } = trial;
-  const dots = Array.from({ length: Math.max(count, REQUIRED_TYPINGS) }, (_, index) =>
-    html("span", { class: index < count && "done" }),
-  );
-  byId("teach-dots", HTMLElement).replaceChildren(...dots);
-  const unseen = enrollment.length > count ? ` Checking ${enrollment.length - count} more…` : "";
-  byId("teach-status", HTMLElement).textContent =
-    count < REQUIRED_TYPINGS
-      ? `${count} of ${REQUIRED_TYPINGS} typings.${unseen}`
-      : `Ready, with ${count} typings.${unseen || " More make it surer."}`;
-  attempt.input.disabled = enrollment.length < REQUIRED_TYPINGS;
 }
 
 function renderOtherPhrases() {
@@ -114,7 +96,7 @@ function renderChart() {
   chart.hidden = enrollment.length === 0;
   byId("chart-hint", HTMLElement).hidden = !chart.hidden;
   if (chart.clientWidth === 0) return;
-  drawRhythm(chart, { phrase: phrase(), enrollment, attempt: attempts[shown ?? -1] });
+  drawRhythm(chart, { textOf: phrase, enrollment, attempt: attempts[shown ?? -1] });
 }
 
 function renderVerdict() {
@@ -138,7 +120,8 @@ function renderAttempts() {
 
 /** @returns {string} The verdict in words. */
 function render() {
-  renderProgress();
+  showProgress("teach", trial, "typings", "More make it surer.");
+  attempt.input.disabled = !trial.isFull;
   renderOtherPhrases();
   renderChart();
   renderAttempts();

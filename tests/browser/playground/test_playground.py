@@ -1,4 +1,4 @@
-"""The page as a whole: the key, its three pages, and how it fits different users."""
+"""The page as a whole: the key, its pages, and how it fits different users."""
 
 import re
 
@@ -97,6 +97,9 @@ def test_every_control_has_a_name_for_a_screen_reader(page, opened):
     tree = page.locator("body").aria_snapshot()
     page.get_by_role("link", name="Typing rhythm").click()
     expect(page.get_by_role("slider")).to_be_visible()
+    tree += page.locator("body").aria_snapshot()
+    page.get_by_role("link", name="Challenges").click()
+    expect(page.locator(".watchword-text")).not_to_be_empty()
     tree += page.locator("body").aria_snapshot()
     page.get_by_role("link", name="Operator").click()
     expect(page.get_by_role("button", name="Save policy")).to_be_visible()

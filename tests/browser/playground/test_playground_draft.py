@@ -6,9 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground.helpers import (
+    add_step,
     at,
     build,
     enter_json,
+    open_playground,
     passwords,
     reload,
 )
@@ -41,6 +43,28 @@ def test_the_recipe_outlives_a_reload_and_its_tab(page, embedded_server, key):
     press(tab, "Clear it")
     reload(page)
     assert passwords(page) == ["mine"] * 5
+
+
+def test_an_older_tab_keeps_a_newer_ones_pipeline_or_offers_it_back(page, embedded_server, key):
+    def new_tab():
+        tab = page.context.new_page()
+        open_playground(tab, embedded_server.url, key)
+        return tab
+
+    build_constant(page, "older")
+    with new_tab() as newer:
+        at(newer, "pipeline[0]").locator("summary").click()
+        at(newer, "pipeline[0].value").get_by_role("textbox").fill("newer")
+    page.get_by_role("radio", name="uuid4").check()
+    with new_tab() as latest:
+        latest.get_by_role("radio", name="Your own").check()
+        assert passwords(latest) == ["newer"] * 5
+
+    page.get_by_role("radio", name="Your own").check()
+    add_step(page, "integers")
+    expect(page.locator("#loss-bar")).to_contain_text("another tab")
+    press(page, "Bring it back")
+    assert passwords(page) == ["newer"] * 5
 
 
 def test_json_that_does_not_parse_outlives_a_reload_and_a_look_at_a_preset(page):

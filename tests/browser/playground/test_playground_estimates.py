@@ -33,10 +33,10 @@ def wait_until_cancelled(api, job):
     wait_for(lambda: api.get(job).json()["status"] == "cancelled", seconds=30)
 
 
-def test_measuring_shows_the_figures_and_the_plot_until_the_recipe_changes(page):
+def test_measuring_shows_the_figures_and_the_plot_whenever_the_form_has_that_recipe(page):
     enter_json(page, [{"type": "integers", "n": 6}])
     passwords(page)
-    page.get_by_role("button", name="Measure").click()
+    page.get_by_role("button", name="Measure").dblclick()
     expect(plot(page)).to_be_visible()
     assert plot(page).evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
     bits = f"{math.floor(60 * math.log2(10)) / 10} bits"
@@ -50,6 +50,11 @@ def test_measuring_shows_the_figures_and_the_plot_until_the_recipe_changes(page)
     expect(plot(page)).to_be_hidden()
     expect(page.locator(".entropies")).to_have_count(0)
 
+    page.get_by_role("radio", name="uuid4").check()
+    page.get_by_role("button", name="Undo").click(click_count=2)
+    expect(page.locator(".entropies .figure")).to_have_text([bits] * 4)
+    expect(plot(page)).to_be_visible()
+
 
 def test_the_saved_plot_names_its_recipe_and_has_the_screens_figures(page):
     page.get_by_role("radio", name="default").check()
@@ -59,7 +64,10 @@ def test_the_saved_plot_names_its_recipe_and_has_the_screens_figures(page):
     page.context.set_offline(True)
     page.get_by_role("button", name="Download for a report").click()
     expect(page.locator("#plot-problem")).to_contain_text("does not answer")
-    expect(page.locator("#plot-problem")).to_be_in_viewport()
+    # At the window's very foot, the bar stands in for it.
+    expect(
+        page.locator("#problem-bar:visible").or_(page.locator("#plot-problem")).last
+    ).to_be_in_viewport()
     with page.expect_download() as download:
         page.context.set_offline(False)
     expect(page.locator("#plot-problem")).to_be_empty()

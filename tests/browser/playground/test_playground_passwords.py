@@ -1,11 +1,14 @@
 """Choosing and building a recipe, and what the page says of it."""
 
 import re
+import string
 import uuid
 
 import pytest
 from playwright.sync_api import expect
 
+from app.passwords.demands.parser import parse_rules
+from app.passwords.sources.builtin import shipped_words
 from tests.browser.playground.helpers import (
     PHONE,
     add_step,
@@ -19,6 +22,11 @@ from tests.browser.playground.helpers import (
 )
 
 pytestmark = pytest.mark.usefixtures("opened")
+
+
+def add_rule(page, name):
+    page.get_by_label("Rule to add").select_option(label=name)
+    page.get_by_role("button", name="Add rule").click()
 
 
 def test_the_page_opens_on_sentences_and_designs_once_the_site_demands_something(page):
@@ -68,13 +76,9 @@ def test_words_can_be_kept_out_and_rules_added_from_a_menu(page):
     page.get_by_label("How many").select_option("100")
     assert set(passwords(page)) == {"7up", "cat", "Dog-"}
 
-    def add_rule(name):
-        page.get_by_label("Rule to add").select_option(label=name)
-        page.get_by_role("button", name="Add rule").click()
-
-    add_rule("Starts with a letter")
+    add_rule(page, "Starts with a letter")
     assert set(passwords(page)) == {"cat", "Dog-"}
-    add_rule("Has three of the four classes")
+    add_rule(page, "Has three of the four classes")
     assert set(passwords(page)) == {"Dog-"}
 
 
@@ -85,6 +89,77 @@ def test_all_the_rules_of_the_menu_hold_together(page):
         page.get_by_role("button", name="Add rule").click()
     for password in passwords(page):
         assert re.fullmatch(r"(?=.*\d)(?=.*[\W_])[A-Za-z].{12,18}[A-Za-z\d]", password)
+        assert password not in (password.lower(), password.upper())
+
+
+def test_a_rule_from_the_menu_never_widens_a_stated_alphabet(page):
+    rules = page.get_by_label("Site rules")
+    cases = [
+        ("allowed: lower, digit", "Has a digit", string.digits),
+        ("Required: UPPER; allowed: [abc;:]", "Has a lower-case letter", "abc"),
+        ("allowed: lower, [-;^]]; first: upper, lower", "Has a symbol", "-;^]"),
+        ("allowed: lower, [!-/]", "Has a symbol", "!/"),
+        ("allowed: unicode", "Has an upper-case letter", string.ascii_uppercase),
+        ("first: digit; minlength: 8", "Has a symbol", string.punctuation + " "),
+    ]
+    for stated, choice, wanted in cases:
+        rules.fill(stated)
+        add_rule(page, choice)
+        before, after = parse_rules(stated), parse_rules(rules.input_value())
+        assert after.permitted() == before.permitted(), stated
+        assert after.required[-1].characters == set(wanted), stated
+
+    for stated, note in [("allowed: lower", "allow no such"), ("required: digit;", "already")]:
+        rules.fill(stated)
+        add_rule(page, "Has a digit")
+        expect(page.locator("#rule-note")).to_contain_text(note)
+        expect(rules).to_have_value(stated)
+
+
+def test_a_style_and_a_language_get_a_design_and_leave_presets_alone(page):
+    style, language = page.get_by_label("Style"), page.get_by_label("Language")
+    style.select_option("Sentence")
+    page.get_by_label("Bits it must prove").fill("40")
+    with page.expect_request("**/v1/passwords") as sent:
+        page.get_by_role("button", name="Draw again").click()
+    assert sent.value.post_data_json == {"style": "sentence", "min_bits": 40, "count": 5}
+    expect(page.get_by_role("radio", name="Automatic")).to_be_checked()
+
+    language.select_option("German")
+    expect(page.locator("#passwords-view")).to_contain_text("English only")
+    style.select_option("Words")
+    drawn = {word for each in passwords(page) for word in re.findall("[a-z]+", each.lower())}
+    assert len(drawn) > 10
+    assert drawn <= set(shipped_words("friendly_de"))
+    expect(at(page, "list")).to_be_hidden()
+
+    page.get_by_role("radio", name="uuid4").check()
+    assert {len(password) for password in passwords(page)} == {36}
+    expect(language).to_have_value("")
+    page.get_by_role("radio", name="Automatic").check()
+    expect(language).to_have_value("de")
+
+
+def test_a_preset_that_is_still_being_measured_says_so_and_then_gets_its_figure(page):
+    def not_yet(route):
+        presets = route.fetch().json()["presets"]
+        route.fulfill(json={"presets": [each | {"min_entropy_bits": 0} for each in presets]})
+
+    page.route("**/v1/presets", not_yet, times=1)
+    page.reload()
+    expect(page.get_by_role("radio", name="uuid4 measuring")).to_be_visible()
+    expect(page.get_by_role("radio", name="uuid4 122 bits")).to_be_visible()
+
+
+def test_the_menus_keep_their_choices_on_the_way_back_from_the_docs(page):
+    page.get_by_label("How many").select_option("20")
+    page.get_by_label("Draws").select_option("1 million")
+    page.get_by_role("link", name="API docs").evaluate("link => link.href = 'healthz'")
+    page.get_by_role("link", name="API docs").click()
+    page.wait_for_url("**/healthz")
+    page.go_back()
+    assert len(passwords(page)) == 20
+    expect(page.get_by_label("Draws")).to_have_value("1000000")
 
 
 def test_every_example_of_rules_works(page):
@@ -159,7 +234,7 @@ def test_an_error_opens_its_step_and_stands_by_its_field(page):
     field.get_by_label("n_min").fill("1")
     field.get_by_label("n_max").fill("2")
     passwords(page)
-    expect(page.locator("[aria-invalid], #placed-problem")).to_have_count(0)
+    expect(page.locator("#passwords-view [aria-invalid], #placed-problem")).to_have_count(0)
 
 
 def test_a_rule_that_does_not_parse_has_its_spot_marked(page):

@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playground.helpers import at, build, passwords, reload
+from tests.browser.playground.helpers import add_step, at, build, passwords, reload
+from tests.support.processes import wait_for
 
 ANIMALS = {"otter", "heron", "vole"}
 
@@ -75,7 +76,8 @@ def test_typed_words_and_a_list_each_give_way_to_the_other(page):
 
 
 @pytest.mark.parametrize(
-    "pasted", ["1. otter\n2. heron\n3. vole\n", "otter, heron, vole", "- otter,\n- heron,\n- vole"]
+    "pasted",
+    ["1 - otter\n2 - heron\n3 - vole\n", "otter, heron, vole", "a. otter,\nb. heron,\nc. vole"],
 )
 def test_a_pasted_list_loses_its_numbers_and_commas(page, pasted):
     build(page, "words")
@@ -105,7 +107,48 @@ def test_an_uploaded_list_goes_by_its_name_until_it_is_deleted(page, api):
     field.get_by_role("button", name="Delete this upload").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(field.locator(":checked")).to_contain_text("eff_long")
+    expect(field.get_by_role("status")).to_contain_text("now uses: eff_long")
     assert api.get("/v1/wordlists").json()["wordlists"] == []
+
+
+def upload_slowly(page):
+    """Returns the request, which waits until it is continued."""
+    held = []
+    page.route("**/v1/wordlists?*", lambda route: held.append(route))
+    upload(at(page, "pipeline[0].list"), "beasts.txt", "\n".join(ANIMALS).encode())
+    wait_for(lambda: page.wait_for_timeout(10) or held)
+    return held[0]
+
+
+def test_a_file_is_used_though_the_steps_changed_while_it_was_read(page):
+    build(page, "words")
+    request = upload_slowly(page)
+    add_step(page, "integers")
+    page.get_by_role("button", name="Move down: pipeline[0]").click()
+    status = at(page, "pipeline[1].list").get_by_role("status")
+    expect(status).to_have_text("Reading beasts.txt…")
+    request.continue_()
+    expect(status).to_have_text("Read 3 words.")
+    assert {word.strip("0123456789") for word in words_drawn(page)} == ANIMALS
+
+
+def test_a_file_whose_step_has_gone_says_where_to_find_it(page):
+    build(page, "words")
+    request = upload_slowly(page)
+    page.get_by_role("radio", name="uuid4").check()
+    request.continue_()
+    expect(page.locator("#loss-bar")).to_contain_text("beasts.txt is uploaded")
+    expect(page.get_by_role("radio", name="uuid4")).to_be_checked()
+
+
+def test_a_file_that_is_not_utf_8_is_read_in_the_charset_that_one_names(page):
+    build(page, "words")
+    field = at(page, "pipeline[0].list")
+    upload(field, "mots.txt", "café\r\ncœur\r\n".encode("windows-1252"))
+    field.get_by_label("Charset").select_option("windows-1252")
+    field.get_by_role("button", name="Read it as this").click()
+    expect(field.get_by_role("status")).to_have_text("Read 2 words.")
+    assert words_drawn(page) == {"café", "cœur"}
 
 
 def test_a_file_that_is_refused_says_why_until_a_good_one_follows(page):
