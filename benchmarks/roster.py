@@ -1,4 +1,4 @@
-"""`watchword generate --csv` on 5,000 rows, beside one row. Each is a whole process.
+"""`watchword generate --csv` on 50,000 rows, beside one row. Each is a whole process.
 
 python -m benchmarks.roster
 """
@@ -10,9 +10,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROWS = 5000
+ROWS = 50_000
 ROUNDS = 3
-RECIPES = [[], ["--preset", "sentence"], ["--rules", "maxlength: 32", "--min-bits", "60"]]
+RECIPES = [
+    [],
+    ["--preset", "default", "--min-bits", "65"],
+    ["--preset", "sentence"],
+    ["--rules", "maxlength: 32", "--min-bits", "60"],
+]
 
 
 def table(rows: int) -> bytes:

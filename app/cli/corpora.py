@@ -16,20 +16,21 @@ def fetch(
         typer.Argument(
             metavar="[NAME]...",
             help="By default movie_reviews, gutenberg, shakespeare and words. "
-            "brown and nps_chat are for non-commercial use, and come only when named.",
+            "Any other nltk corpus of running text, such as inaugural, comes when named.",
         ),
     ] = None,
 ) -> None:
     """Install nltk corpora, unless they are already installed or in NLTK_DATA."""
     from app.passwords.sources.cache import stored_index
-    from app.passwords.sources.corpora import CORPORA, find_corpus, require_corpus
+    from app.passwords.sources.catalogue import CORPORA, DEFAULTS
+    from app.passwords.sources.corpora import find_corpus, require_corpus
     from app.passwords.sources.fetch import fetch_corpora
 
     settings = Settings()
-    names = list(dict.fromkeys(names or (name for name in CORPORA if CORPORA[name].commercial_use)))
+    names = list(dict.fromkeys(names or DEFAULTS))
     missing = [name for name in names if not find_corpus(name, settings.corpora_dir)]
     for name in names:
-        if name in missing or not CORPORA[name].commercial_use:
+        if name in missing or name not in DEFAULTS:
             typer.echo(f"{name}: {CORPORA[name].terms}")
     fetch_corpora(missing, settings.corpora_dir, typer.echo)
     for name in missing:

@@ -37,7 +37,11 @@ def classes(password):
             lambda it: len(it) >= 14 and classes(it) >= 3 and not re.search("(?i)ash|rivers", it),
         ),
         ("Oracle", 64, lambda it: re.fullmatch(r"[A-Za-z]\w{7,29}", it) and classes(it) == 4),
-        ("Amazon RDS", 100, lambda it: re.fullmatch("""((?![/"@&'])[!-~]){8,30}""", it)),
+        (
+            "Amazon RDS",
+            100,
+            lambda it: re.fullmatch("""((?![/"@&'])[!-~]){8,30}""", it) and classes(it) >= 3,
+        ),
         (
             "A YAML file or a URL",
             100,

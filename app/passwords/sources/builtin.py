@@ -154,9 +154,9 @@ def shipped_words(name: str, clean: bool = True) -> Strings:
 
 
 def basic_english(corpus: InstalledCorpus) -> Strings:
-    """Ogden's list, from the corpus `words`."""
-    files = [file for file in corpus.files() if file == "en-basic"]
-    words = Strings.of(b"".join(corpus.contents(files)).decode("latin-1").split())
+    """Ogden's list, from the corpus `words`. Each process reads it, so nltk is not asked."""
+    content = corpus.content("en-basic") if "en-basic" in corpus.files() else b""
+    words = Strings.of(content.decode("latin-1").split())
     if len(words) != _BASIC_ENGLISH_SIZE:
         raise Unavailable(
             f"en-basic in the corpus words has {len(words)} words, not {_BASIC_ENGLISH_SIZE}; "

@@ -15,7 +15,7 @@ from app.passwords.sources.corpora import InstalledCorpus
 from app.passwords.sources.index import Index
 
 # Raise it whenever the same corpus would be indexed differently.
-_INDEX_VERSION = 1
+_INDEX_VERSION = 2
 _ENTRY_OVERHEAD_BYTES = 1024
 
 Value = TypeVar("Value")

@@ -1,57 +1,34 @@
-"""The corpora that phrases come from, and where they are on disk.
+"""Finds nltk's corpora on disk, zipped or unpacked, and indexes them through nltk's readers.
 
-They are nltk's packages, zipped or unpacked. Reading them needs no nltk, which is slow to import.
+Only `InstalledCorpus.index` imports nltk, which takes over a second.
 """
 
+import importlib
 import os
 import re
+import runpy
+import shutil
+import tempfile
+import threading
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 from app.errors import Invalid, Unavailable
-from app.passwords.sources import formats
+from app.passwords.sources.catalogue import CORPORA
+from app.passwords.sources.formats import Reader
 from app.passwords.sources.index import Index
+
+# XML's ParseError is a SyntaxError, and a wrong encoding a ValueError.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, ValueError, LookupError, OSError)
+_nltk_search_path = threading.Lock()
 
 
 class MissingCorpus(Invalid):
     """A known corpus is not installed."""
-
-
-@dataclass(frozen=True)
-class Corpus:
-    terms: str
-    file_pattern: str
-    read: Callable[[bytes], formats.Sentences]
-    commercial_use: bool = True
-    has_sentences: bool = True
-
-
-CORPORA = {
-    "movie_reviews": Corpus(
-        "CC BY 4.0; Bo Pang and Lillian Lee", r"(neg|pos)/.+\.txt", formats.read_reviews
-    ),
-    "gutenberg": Corpus("Public domain; Project Gutenberg", r"[^.].*\.txt", formats.read_book),
-    "shakespeare": Corpus(
-        "Public domain; marked up by Jon Bosak", r"[^.].*\.xml", formats.read_play
-    ),
-    "words": Corpus("Public domain", "en|en-basic", formats.read_dictionary, has_sentences=False),
-    "brown": Corpus(
-        "Non-commercial use only; W. N. Francis and H. Kučera, Brown University",
-        r"c[a-z]\d\d",
-        formats.read_tagged,
-        commercial_use=False,
-    ),
-    "nps_chat": Corpus(
-        "Non-commercial, non-profit educational and research use only; Eric Forsyth, Jane Lin "
-        "and Craig Martell, Naval Postgraduate School",
-        r"[^.].*\.xml",
-        formats.read_chat,
-        commercial_use=False,
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -65,31 +42,59 @@ class InstalledCorpus:
 
     def files(self) -> list[str]:
         """The names that nltk gives its files, sorted."""
+        entry = CORPORA[self.name]
         if self.path.is_dir():
             names = [path.relative_to(self.path).as_posix() for path in self.path.rglob("*")]
         else:
             with zipfile.ZipFile(self.path) as archive:
                 names = [name.removeprefix(f"{self.name}/") for name in archive.namelist()]
-        return sorted(filter(re.compile(CORPORA[self.name].file_pattern).fullmatch, names))
+        inside = (
+            name.removeprefix(entry.folder) for name in names if name.startswith(entry.folder)
+        )
+        return sorted(filter(re.compile(entry.file_pattern).fullmatch, inside))
 
-    def contents(self, files: Iterable[str]) -> Iterator[bytes]:
+    def content(self, file: str) -> bytes:
         if self.path.is_dir():
-            yield from ((self.path / file).read_bytes() for file in files)
-        else:
-            with zipfile.ZipFile(self.path) as archive:
-                yield from (archive.read(f"{self.name}/{file}") for file in files)
+            return (self.path / file).read_bytes()
+        with zipfile.ZipFile(self.path) as archive:
+            return archive.read(f"{self.name}/{file}")
 
     def index(self) -> Index:
         read = CORPORA[self.name].read
         try:
-            return Index.of(
-                (sentence for _, sentence in read(data)) for data in self.contents(self.files())
-            )
-        except (zipfile.BadZipFile, ParseError) as error:
+            with self._reader() as reader:
+                return Index.of((each for _, each in read(reader, file)) for file in self.files())
+        except _DAMAGE as error:
             raise Unavailable(
-                f"the corpus {self.name} is damaged; delete it and run "
+                f"the corpus {self.name} is damaged or unreadable; delete it and run "
                 f"`watchword corpora fetch {self.name}`"
             ) from error
+
+    @contextmanager
+    def _reader(self) -> Iterator[Reader]:
+        """nltk's reader, on a copy that is alone in its search path.
+
+        nltk would prefer a half unpacked folder to the zip file, and it opens no linked file,
+        though conda installs such.
+        """
+        import nltk.data
+
+        loader = _new_loader(f"nltk.corpus.{CORPORA[self.name].loader or self.name}")
+        with _nltk_search_path, tempfile.TemporaryDirectory() as folder:
+            (corpora := Path(folder, "corpora")).mkdir()
+            copy = shutil.copytree if self.path.is_dir() else shutil.copyfile
+            copy(self.path, corpora / self.path.name)
+            before, nltk.data.path = nltk.data.path, [folder]
+            try:
+                yield loader
+            finally:
+                nltk.data.path = before
+
+
+def _new_loader(dotted_name: str) -> Reader:
+    """nltk's own object stays with the first copy that it finds, so its module is run afresh."""
+    module, _, name = dotted_name.rpartition(".")
+    return runpy.run_path(str(importlib.import_module(module).__file__))[name]
 
 
 def check_corpus_name(name: str) -> None:

@@ -56,7 +56,7 @@ def fetch_corpora(names: Sequence[str], corpora_dir: Path, say: Callable[[str], 
 
 
 def _from_nltk(names: Sequence[str], scratch: Path) -> Path:
-    """nltk's own downloader waits two minutes on a silent network, and refuses any proxy."""
+    """nltk's own downloader waits two minutes on a silent network, and refuses a proxy."""
     (scratch / "corpora").mkdir()
     for name in names:
         url, zipped = f"{NLTK_DATA_URL}/{name}.zip", scratch / "corpora" / f"{name}.zip"

@@ -12,7 +12,8 @@ from pydantic import BaseModel, Field
 from app.errors import Invalid
 from app.passwords.sources.builtin import BASIC_ENGLISH, SHIPPED, basic_english, shipped_words
 from app.passwords.sources.cache import MemoryCache, stored_index
-from app.passwords.sources.corpora import CORPORA, InstalledCorpus, find_corpus, require_corpus
+from app.passwords.sources.catalogue import CORPORA
+from app.passwords.sources.corpora import InstalledCorpus, find_corpus, require_corpus
 from app.passwords.sources.index import Index
 from app.passwords.sources.phrases import Start, cut_phrases
 from app.passwords.sources.sentences import split_prose

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from app.cli.corpora import commands
 from app.errors import Invalid, Unavailable
+from app.passwords import Generator, Recipe
 from app.passwords.sources import Library, list_corpora
 from app.passwords.sources import fetch as fetching
 from app.settings import Settings
@@ -89,6 +90,16 @@ def test_by_default_only_corpora_fit_for_commercial_use_are_fetched():
 def test_a_non_commercial_corpus_comes_when_named_with_its_terms():
     assert "Non-commercial" in fetch("brown")
     assert installed() == {"brown"}
+
+
+def test_any_corpus_of_running_text_comes_after_its_terms_and_is_used_at_once():
+    library = Library(corpora_dir=Settings().corpora_dir)
+    recipe = Recipe(pipeline=[{"type": "corpus_phrase", "corpus": "inaugural", "n": 2}])
+    with pytest.raises(Invalid, match="corpora fetch inaugural"):
+        Generator.build(recipe, library)
+    said = fetch("inaugural")
+    assert said.index("Public domain") < said.index("Fetching")
+    assert Generator.build(recipe, library).draw(1) == ["red fox"]
 
 
 def test_corpora_in_nltk_data_are_not_fetched_again(nltk, tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 import hashlib
 import re
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -59,6 +61,34 @@ def test_an_unpacked_corpus_in_nltk_data_is_read(library, tmp_path, monkeypatch)
     (folder / "one.txt").write_text("a fine film . \n")
     monkeypatch.setenv("NLTK_DATA", str(tmp_path / "elsewhere"))
     assert openings(library, "movie_reviews", ["pos/one.txt"]) == ["a fine"]
+
+
+def test_a_zip_file_is_read_beside_a_folder_that_was_half_unpacked(library):
+    install(library, "gutenberg", BOOKS)
+    (library.corpora_dir / "corpora/gutenberg").mkdir()
+    assert openings(library) == ["blue owl", "red fox"]
+
+
+def test_a_corpus_may_be_a_link_to_another_disk(library, tmp_path):
+    install(library, "gutenberg", BOOKS)
+    (tmp_path / "home/corpora").mkdir(parents=True)
+    (tmp_path / "home/corpora/gutenberg.zip").symlink_to(tmp_path / "corpora/gutenberg.zip")
+    assert openings(Library(corpora_dir=tmp_path / "home")) == ["blue owl", "red fox"]
+
+
+def test_nltk_is_not_imported_once_the_index_is_built(library):
+    install(library, "gutenberg", BOOKS)
+    openings(library)
+    script = f"""
+import sys
+from pathlib import PosixPath
+from app.passwords.sources import Library, list_corpora
+library = Library({library.cache_dir!r}, None, {library.corpora_dir!r})
+list_corpora(library)
+print(*library.corpus_phrases("gutenberg", ["b.txt"], 2, 2, "sentence", True))
+print("nltk" in sys.modules)"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed == "blue owl\nFalse\n"
 
 
 def test_a_replaced_corpus_is_not_served_from_the_caches(library):
