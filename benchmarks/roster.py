@@ -12,12 +12,7 @@ from pathlib import Path
 
 ROWS = 50_000
 ROUNDS = 3
-RECIPES = [
-    [],
-    ["--preset", "default", "--min-bits", "65"],
-    ["--preset", "sentence"],
-    ["--rules", "maxlength: 32", "--min-bits", "60"],
-]
+RECIPES = [[], ["--preset", "default", "--min-bits", "65"], ["--preset", "sentence"]]
 
 
 def table(rows: int) -> bytes:

@@ -15,9 +15,9 @@ _COMPARED = 24
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_LETTERS = regex.compile(rf"[\p{{L}}\p{{M}}]{{{SHORTEST},}}")
+_LETTERS = regex.compile(rf"([\p{{L}}\p{{M}}]{{{SHORTEST},}})")
 _WITH_DIGITS = re.compile(rf"[^\W_]{{{SHORTEST},}}")
-_NAMES = re.compile(rf"[^\s@\\]{{{SHORTEST},}}")
+_NAMES = re.compile(rf"(?<![^\s@\\])[^\s@\\\x00]{{{SHORTEST},}}+(?!\x00)")
 
 
 def plain(text: str) -> str:
@@ -33,10 +33,9 @@ def words_of(row: list[str]) -> tuple[str, ...]:
 
     A word that holds a word of letters, as `zoe12` would, is kept out by that one.
     """
-    text = plain(" ".join(row))
-    rest = _LETTERS.sub("\0", text)
-    others = (word for word in _NAMES.findall(rest) if "\0" not in word)
-    return (*{*_LETTERS.findall(text), *_WITH_DIGITS.findall(rest), *others},)
+    parts = _LETTERS.split(plain(" ".join(row)))
+    rest = "\0".join(parts[::2])
+    return (*{*parts[1::2], *_WITH_DIGITS.findall(rest), *_NAMES.findall(rest)},)
 
 
 def most_holding(passwords: Sequence[str], rows: Collection[tuple[str, ...]]) -> int:
@@ -44,14 +43,14 @@ def most_holding(passwords: Sequence[str], rows: Collection[tuple[str, ...]]) ->
 
     The passwords' suffixes are sorted once, so that each word takes a binary search.
     """
-    words = {word for row in rows for word in row}
-    openings = {word[:SHORTEST] for word in words}
+    openings = {word[:SHORTEST] for row in rows for word in row}
     suffixes = sorted(
         (text[at : at + _COMPARED], number)
         for number, text in enumerate(map(plain, passwords))
         for at in range(len(text))
         if text[at : at + SHORTEST] in openings
     )
+    openings &= {suffix[:SHORTEST] for suffix, _ in suffixes}
 
     @lru_cache(maxsize=100_000)
     def holders(word: str) -> int:
@@ -63,4 +62,5 @@ def most_holding(passwords: Sequence[str], rows: Collection[tuple[str, ...]]) ->
             at += 1
         return bits
 
-    return max(reduce(or_, map(holders, row), 0).bit_count() for row in rows)
+    possible = {tuple(word for word in row if word[:SHORTEST] in openings) for row in rows}
+    return max(reduce(or_, map(holders, row), 0).bit_count() for row in possible)
