@@ -62,6 +62,7 @@ CORPORA = {
     "dependency_treebank": Corpus(_PENN, file_pattern=r".*\.dp"),
     "europarl_raw": Corpus(
         f"{_UNSTATED}; Philipp Koehn",
+        formats.read_prose,
         file_pattern=r"ep-.*\.en",
         folder="english/",
         loader="europarl_raw.english",
@@ -71,12 +72,17 @@ CORPORA = {
     "inaugural": Corpus(f"{_FREE}; C-SPAN", formats.read_prose),
     "indian": Corpus(_BY_PERMISSION, file_pattern=r"[^.].*\.pos"),
     "jeita": Corpus("As for the JEITA corpus and each document", file_pattern=r".*\.chasen"),
+    "knbc": Corpus("As for the KNB corpus", file_pattern=r".*/KN.*", folder="corpus1/"),
     "mac_morpho": Corpus(_BY_PERMISSION),
-    "machado": Corpus(f"{_FREE}; Machado de Assis", formats.read_prose),
     "masc_tagged": Corpus(
         "For linguistic education, research and development, commercial too; American National "
         "Corpus",
         file_pattern=r"(spoken|written)/.*\.txt",
+    ),
+    "mte_teip5": Corpus(
+        "Non-commercial use only: CC BY-NC-SA 4.0; MULTEXT-East",
+        file_pattern=r"oana-(?!bg|mk).*\.xml",
+        loader="multext_east",
     ),
     "product_reviews_1": Corpus(_LIU),
     "product_reviews_2": Corpus(_LIU),
@@ -96,5 +102,10 @@ CORPORA = {
         "Subject to Twitter's Developer Agreement", formats.read_tweets, r"[^.].*\.json"
     ),
     "udhr2": Corpus(_FREE, formats.read_prose),
+    "universal_treebanks_v20": Corpus(
+        "Non-commercial use only: CC BY-NC-SA 3.0 US",
+        file_pattern=r".*\.conll",
+        loader="universal_treebanks",
+    ),
     "webtext": Corpus(_UNSTATED, formats.read_web_text),
 }

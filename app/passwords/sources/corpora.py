@@ -7,8 +7,6 @@ import importlib
 import os
 import re
 import runpy
-import shutil
-import tempfile
 import threading
 import zipfile
 import zlib
@@ -23,8 +21,8 @@ from app.passwords.sources.formats import Reader
 from app.passwords.sources.index import Index
 
 # XML's ParseError is a SyntaxError, and a wrong encoding a ValueError.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, ValueError, LookupError, OSError)
-_nltk_search_path = threading.Lock()
+_DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, ValueError, KeyError, IndexError)
+_nltk_settings = threading.Lock()
 
 
 class MissingCorpus(Invalid):
@@ -66,29 +64,29 @@ class InstalledCorpus:
                 return Index.of((each for _, each in read(reader, file)) for file in self.files())
         except _DAMAGE as error:
             raise Unavailable(
-                f"the corpus {self.name} is damaged or unreadable; delete it and run "
+                f"the corpus {self.name} is damaged; delete it and run "
                 f"`watchword corpora fetch {self.name}`"
+            ) from error
+        except (LookupError, OSError) as error:
+            raise Unavailable(
+                f"nltk will not read the corpus {self.name}. Its files and folders must belong to "
+                "this user or root, be writable by no one else (chmod -R go-w), and not be links"
             ) from error
 
     @contextmanager
     def _reader(self) -> Iterator[Reader]:
-        """nltk's reader, on a copy that is alone in its search path.
-
-        nltk would prefer a half unpacked folder to the zip file, and it opens no linked file,
-        though conda installs such.
-        """
-        import nltk.data
+        """nltk's reader of this very copy, though others may be on its search path."""
+        import nltk.corpus.util
 
         loader = _new_loader(f"nltk.corpus.{CORPORA[self.name].loader or self.name}")
-        with _nltk_search_path, tempfile.TemporaryDirectory() as folder:
-            (corpora := Path(folder, "corpora")).mkdir()
-            copy = shutil.copytree if self.path.is_dir() else shutil.copyfile
-            copy(self.path, corpora / self.path.name)
-            before, nltk.data.path = nltk.data.path, [folder]
+        with _nltk_settings:
+            before = nltk.data.path, nltk.corpus.util.TRY_ZIPFILE_FIRST
+            nltk.data.path = [str(self.path.parents[1])]
+            nltk.corpus.util.TRY_ZIPFILE_FIRST = not self.path.is_dir()
             try:
                 yield loader
             finally:
-                nltk.data.path = before
+                nltk.data.path, nltk.corpus.util.TRY_ZIPFILE_FIRST = before
 
 
 def _new_loader(dotted_name: str) -> Reader:

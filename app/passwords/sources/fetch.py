@@ -40,7 +40,9 @@ def fetch_corpora(names: Sequence[str], corpora_dir: Path, say: Callable[[str], 
             return
         say(f"Fetching {', '.join(wanted)} from {route}...")
         try:
-            (corpora_dir / "corpora").mkdir(parents=True, exist_ok=True)
+            # Whatever the umask: nltk reads nothing that another account could have written.
+            for folder in (corpora_dir, corpora_dir / "corpora"):
+                folder.mkdir(0o755, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix="download-", dir=corpora_dir) as scratch:
                 source = download(wanted, Path(scratch).resolve())
                 for name in wanted:
@@ -106,4 +108,5 @@ def _install(name: str, source: Path, scratch: Path, corpora_dir: Path) -> None:
         shutil.make_archive(str(scratch / name), "zip", zipped.parent, name)
     else:
         raise _RouteFailed(f"the download has no corpus {name}")
+    draft.chmod(0o644)
     draft.replace(corpora_dir / "corpora" / draft.name)

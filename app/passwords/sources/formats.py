@@ -16,6 +16,8 @@ Reader = Any
 _STARRED_OUT = re.compile(
     r"\b(?:\w*f|fu|s|sh|bullsh|b|c|d|p)(?: \*)+(?: [a-z]{0,2}[tkh]\w*| ing| ed| er)?(?= )"
 )
+# The later inaugural speeches are UTF-8, and nltk reads them as Latin-1.
+_MISREAD_PUNCTUATION = re.compile("\xe2\x80[\x80-\xbf]")
 _SPLIT_ENTITY = re.compile(r"(&#?\w+) ; ?")
 _BOOK_FURNITURE = re.compile(
     r"""\A\[.*\]                                                 # the title line
@@ -40,7 +42,8 @@ _NOT_CHAT = re.compile(
 
 def read_prose(reader: Reader, file: str) -> Sentences:
     """nltk would need a further download to find these sentences."""
-    return split_prose(reader.raw(file))
+    text = _MISREAD_PUNCTUATION.sub(lambda it: it[0].encode("latin-1").decode(), reader.raw(file))
+    return split_prose(text)
 
 
 def read_tokenized(reader: Reader, file: str) -> Sentences:

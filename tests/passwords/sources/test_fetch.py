@@ -102,6 +102,14 @@ def test_any_corpus_of_running_text_comes_after_its_terms_and_is_used_at_once():
     assert Generator.build(recipe, library).draw(1) == ["red fox"]
 
 
+def test_what_is_fetched_can_be_read_under_a_generous_umask():
+    before = os.umask(0o002)
+    try:
+        assert "ready" in fetch("gutenberg")
+    finally:
+        os.umask(before)
+
+
 def test_corpora_in_nltk_data_are_not_fetched_again(nltk, tmp_path, monkeypatch):
     fetch()
     monkeypatch.setenv("NLTK_DATA", str(Settings().corpora_dir))

@@ -42,7 +42,11 @@ That weepes
             ["the foxs half is 1 2", "it ran"],
         ),
         ("words/en", b"Ant\nbee\n", ["ant bee"]),
-        ("inaugural/a.txt", b"Dear friends, we\nmeet. Sit.", ["dear friends we meet", "sit"]),
+        (
+            "inaugural/a.txt",
+            b"Dear friends\xe2\x80\x94we\nmeet. Sit.",
+            ["dear friends we meet", "sit"],
+        ),
         ("webtext/a.txt", b"Tab is slow\nSee www.example.org. Ok", ["tab is slow", "see 0 ok"]),
         (
             "treebank/combined/wsj_0001.mrg",

@@ -69,11 +69,15 @@ def test_a_zip_file_is_read_beside_a_folder_that_was_half_unpacked(library):
     assert openings(library) == ["blue owl", "red fox"]
 
 
-def test_a_corpus_may_be_a_link_to_another_disk(library, tmp_path):
+@pytest.mark.filterwarnings("ignore:NLTK will not read")
+def test_a_corpus_that_nltk_refuses_says_why(library, tmp_path):
     install(library, "gutenberg", BOOKS)
-    (tmp_path / "home/corpora").mkdir(parents=True)
-    (tmp_path / "home/corpora/gutenberg.zip").symlink_to(tmp_path / "corpora/gutenberg.zip")
-    assert openings(Library(corpora_dir=tmp_path / "home")) == ["blue owl", "red fox"]
+    install(library, "inaugural", BOOKS)
+    (tmp_path / "corpora/gutenberg.zip").chmod(0o666)
+    (tmp_path / "corpora/webtext.zip").symlink_to(tmp_path / "corpora/inaugural.zip")
+    for corpus in ("gutenberg", "webtext"):
+        with pytest.raises(Unavailable, match=r"nltk will not read.*chmod -R go-w.*links"):
+            openings(library, corpus)
 
 
 def test_nltk_is_not_imported_once_the_index_is_built(library):
