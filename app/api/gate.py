@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
@@ -16,6 +16,7 @@ from app.services import keys
 from app.services.caller import Caller
 from app.store import Store
 
+T = TypeVar("T")
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
@@ -39,6 +40,8 @@ class Gate:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._trusted: dict[str, tuple[float, keys.Key]] = {}
+        # Threads of its own, so that requests which need no database pass those that wait for it.
+        self._threads = CapacityLimiter(4)
 
     async def admit(self, authorization: str) -> keys.Key:
         scheme, _, token = authorization.partition(" ")
@@ -47,11 +50,15 @@ class Gate:
         now = time.monotonic()
         until, key = self._trusted.get(token, (now, None))
         if key is None or now >= until:
-            key = await to_thread.run_sync(keys.authenticate, self._store, token)
+            key = await self.ask(keys.authenticate, token)
             self._trusted[token] = (now + keys.TRUSTED_S, key)
         if per_minute := self._store.settings.requests_per_minute:
-            await to_thread.run_sync(keys.charge, self._store, key, per_minute, time.time())
+            await self.ask(keys.charge, key, per_minute, time.time())
         return key
+
+    async def ask(self, question: Callable[..., T], *arguments: object) -> T:
+        """Runs a short transaction, whose function takes the store first."""
+        return await to_thread.run_sync(question, self._store, *arguments, limiter=self._threads)
 
 
 class _KeyedRoute(APIRoute):

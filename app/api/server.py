@@ -19,6 +19,7 @@ from app.api.logins import checks, events, policy, recovery, texts, users, verif
 from app.api.observe import Observe
 from app.api.public import health, web
 from app.api.public.check import routes as check_page
+from app.api.turns import sleep_aside
 from app.api.user_paths import ReadPaths
 from app.errors import WatchwordError
 from app.jobs import embedded, pool, presets
@@ -32,8 +33,8 @@ from app.services.typists.models import Models
 from app.settings import Settings
 from app.store import Store
 
-# A thread sleeps while its user's row is locked, so there must be enough for many stuck users.
-THREADS = 200
+# More would only fight over the interpreter, and each may hold a database connection.
+THREADS = 8
 # Postgres counts as down when it keeps a request waiting this long. Chores wait longer.
 PATIENCE_S = 3
 
@@ -112,7 +113,7 @@ def _finish_schemas(schemas: dict[str, Any]) -> None:
 async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     settings = Settings()
     logs.configure(settings.log_level)
-    store, for_chores = Store(settings, PATIENCE_S), Store(settings)
+    store, for_chores = Store(settings, PATIENCE_S, sleep_aside), Store(settings)
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
     models = Models(Model.load(settings.model), TextModel.load(settings.model))
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.

@@ -1,6 +1,6 @@
 """Requests about one user wait here for each other, in the order in which they came.
 
-Only the first in line holds a thread, so a lock that is never freed costs the server little.
+Only the first in line waits for the user's lock, so one that is never freed costs little.
 """
 
 import asyncio
@@ -9,6 +9,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
+
+from anyio import from_thread, to_thread
 
 from app.services.caller import Caller
 
@@ -40,3 +42,14 @@ async def after_earlier_requests(subject: str) -> None:
     if line := _lines.get(subject):
         async with line.first:
             pass
+
+
+def sleep_aside(seconds: float) -> None:
+    """Sleeps in one of the server's threads, and meanwhile lets the server run one more."""
+    from_thread.run_sync(_add_threads, 1)
+    time.sleep(seconds)
+    from_thread.run_sync(_add_threads, -1)
+
+
+def _add_threads(count: int) -> None:
+    to_thread.current_default_thread_limiter().total_tokens += count

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import Any
@@ -43,8 +43,14 @@ class Store:
     Until both are, every transaction raises `Unavailable`.
     """
 
-    def __init__(self, settings: Settings, patience_s: float | None = None) -> None:
-        """If Postgres stays silent for `patience_s`, it counts as down."""
+    def __init__(
+        self,
+        settings: Settings,
+        patience_s: float | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        """Postgres counts as down once silent for `patience_s`. `sleep` waits for a user's row."""
+        self._sleep = sleep
         self.settings = settings
         try:
             self.cipher = load_cipher(settings)
@@ -92,7 +98,7 @@ class Store:
                 except Busy:
                     if (waited_s := time.monotonic() - since) >= USER_WAIT_S:
                         raise
-                    time.sleep(min(0.002 + waited_s / 4, 0.25))
+                    self._sleep(min(0.002 + waited_s / 4, 0.25))
             yield connection
 
     @contextmanager

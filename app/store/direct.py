@@ -8,7 +8,15 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ClauseElement, Connection, Dialect, exc
+from sqlalchemy import ClauseElement, Connection, exc
+from sqlalchemy.dialects.postgresql import psycopg
+from sqlalchemy.dialects.sqlite import pysqlite
+
+# Both with positional parameters, so that statements can be joined.
+_DIALECTS = {
+    "postgresql": psycopg.dialect(paramstyle="format"),
+    "sqlite": pysqlite.dialect(paramstyle="qmark"),
+}
 
 Write = tuple[ClauseElement, Mapping[str, Any]]
 """An insert, update or delete that is a constant of its module, and the values for it."""
@@ -33,16 +41,15 @@ def write(connection: Connection, *writes: Write) -> None:
 def _bound(
     connection: Connection, statement: ClauseElement, values: Mapping[str, Any]
 ) -> tuple[str, list[Any]]:
-    sql, parameters = _compiled(type(connection.dialect), statement, tuple(values))
+    sql, parameters = _compiled(connection.dialect.name, statement, tuple(values))
     return sql, [values.get(name, constant) for name, constant in parameters]
 
 
 @cache
 def _compiled(
-    dialect: Any, statement: ClauseElement, names: tuple[str, ...]
+    database: str, statement: ClauseElement, names: tuple[str, ...]
 ) -> tuple[str, list[tuple[str, Any]]]:
-    positional: Dialect = dialect(paramstyle="qmark" if dialect.name == "sqlite" else "format")
-    compiled: Any = statement.compile(dialect=positional, column_keys=names)
+    compiled: Any = statement.compile(dialect=_DIALECTS[database], column_keys=names)
     return str(compiled), [(name, compiled.params[name]) for name in compiled.positiontup]
 
 

@@ -68,7 +68,7 @@ def read_secret(settings: Settings) -> str:
 
 def require_secret(connection: Connection, cipher: Cipher) -> None:
     """Raises `WrongSecret` unless `cipher` opens all that is stored. Notes its secret as in use."""
-    stages = dict(connection.execute(_STAGES).all())
+    stages: dict[bytes, str] = dict(connection.execute(_STAGES).all())
     if not all(cipher.holds(each) for each, stage in stages.items() if stage != Stage.RETIRED):
         raise WrongSecret
     if cipher.fingerprint not in stages:

@@ -4,17 +4,17 @@ import math
 from typing import Literal
 
 import anyio
-from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
 from app import metrics
+from app.api.gate import Gate
 from app.api.problems import documented
 from app.errors import Unavailable
 from app.jobs import chores
 from app.services import readiness
-from app.store import Store, estimates
+from app.store import estimates
 
 router = APIRouter(tags=["Health"])
 
@@ -33,14 +33,14 @@ class _Trial:
         self._began_at = -math.inf
         self._failure: Unavailable | None = None
 
-    async def require(self, store: Store) -> None:
+    async def require(self, gate: Gate) -> None:
         asked_at = anyio.current_time()
         async with self._lock:
             if self._began_at < asked_at:
                 await anyio.sleep_until(self._began_at + self._APART_S)
                 began_at, self._failure = anyio.current_time(), None
                 try:
-                    await to_thread.run_sync(readiness.try_writing, store)
+                    await gate.ask(readiness.try_writing)
                 except Unavailable as failure:
                     self._failure = failure
                 self._began_at = began_at
@@ -59,7 +59,7 @@ async def healthz() -> Health:
 @router.get("/readyz", summary="Can it answer requests?", responses=documented(Unavailable))
 async def readyz(request: Request) -> Health:
     """503 while the database takes no writes, or a background task is failing."""
-    await _TRIAL.require(request.state.store)
+    await _TRIAL.require(request.state.gate)
     if chores.failing:
         raise Unavailable(f"A background task is failing: {min(chores.failing)}. See the log.")
     return Health()
@@ -68,7 +68,7 @@ async def readyz(request: Request) -> Health:
 @router.get("/metrics", include_in_schema=False)
 async def scrape(request: Request) -> Response:
     try:
-        depth = await to_thread.run_sync(estimates.queue_depth, request.state.store)
+        depth = await request.state.gate.ask(estimates.queue_depth)
     except Unavailable:
         depth = {}  # An outage is when the other metrics matter most.
     return Response(metrics.render(depth), media_type=CONTENT_TYPE_LATEST)
