@@ -22,7 +22,10 @@ def delete_challenges(user: UserId, caller: KeystrokesCaller) -> None:
 
 @router.delete("/users/{user}/lock", summary="End a user's locks", status_code=204)
 def unlock(user: UserId, caller: AdminCaller) -> None:
-    """Ends every run of rejects, and teaches nothing. Needs the `admin` scope."""
+    """Ends every run of rejects, and teaches nothing. Needs the `admin` scope.
+
+    The verification example of a stranger starts such a run.
+    """
     recovery.unlock(caller, user, caller.arrived_at)
 
 
@@ -40,7 +43,10 @@ def forget_device(user: UserId, device_id: DeviceId, caller: KeystrokesCaller) -
 
 @router.delete("/users/{user}/devices", summary="Forget every device", status_code=204)
 def forget_devices(user: UserId, caller: KeystrokesCaller) -> None:
-    """For a password reset, or a new second factor. Profiles stay."""
+    """For a password reset, or a new second factor. Profiles stay.
+
+    The verification example on a new device, with its outcome, gives the user a second one.
+    """
     recovery.forget_devices(caller, user, caller.arrived_at)
 
 

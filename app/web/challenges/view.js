@@ -119,7 +119,7 @@ function renderAttempts() {
 function render() {
   byId("enrol-stage", HTMLElement).hidden = trial.isFull;
   byId("answer-stage", HTMLElement).hidden = !trial.isFull;
-  showProgress("challenge", trial, "sentences", "Type one more, then hand over the keyboard.");
+  showProgress("challenge", trial, "sentences", "Type one more, then hand over.");
   renderChart();
   renderAttempts();
   renderVerdict();

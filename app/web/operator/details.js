@@ -101,7 +101,7 @@ function devicesTable({ devices, other_devices: others }, onForget) {
     ];
   });
   const rest = ["All unknown devices", "", standing(others), ""];
-  return table("Devices", ["Device", "Last confirmed", "Standing", ""], [...rows, rest]);
+  return table("Devices", ["Device", "Last confirmed", "Standing", "Action"], [...rows, rest]);
 }
 
 /** @param {Login} login */

@@ -24,7 +24,7 @@ function where({ unknown_device: unknown, factor_days: days }) {
 const cap = (check, rate) =>
   rate === null
     ? `${check} has no cap on other people: only the prior and the threshold decide.`
-    : `${check} lets in at most ${exactPercent(rate)} of other people at one try.`;
+    : `${check} is calibrated to let in at most ${exactPercent(rate)} of other people at one try.`;
 
 /** @param {Policy} policy */
 export function policyInWords(policy) {

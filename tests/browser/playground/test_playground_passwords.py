@@ -154,9 +154,8 @@ def test_a_preset_that_is_still_being_measured_says_so_and_then_gets_its_figure(
 def test_the_menus_keep_their_choices_on_the_way_back_from_the_docs(page):
     page.get_by_label("How many").select_option("20")
     page.get_by_label("Draws").select_option("1 million")
-    page.get_by_role("link", name="API docs").evaluate("link => link.href = 'healthz'")
     page.get_by_role("link", name="API docs").click()
-    page.wait_for_url("**/healthz")
+    page.wait_for_url("**/docs")
     page.go_back()
     assert len(passwords(page)) == 20
     expect(page.get_by_label("Draws")).to_have_value("1000000")

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playground.helpers import add_step, at, build, passwords, reload
+from tests.browser.playground.helpers import PATIENCE_MS, add_step, at, build, passwords, reload
 from tests.support.processes import wait_for
 
 ANIMALS = {"otter", "heron", "vole"}
@@ -103,6 +103,12 @@ def test_an_uploaded_list_goes_by_its_name_until_it_is_deleted(page, api):
     expect(step_line(page)).to_contain_text(name)
     expect(page.locator("#tree")).to_contain_text(name)
     assert "wordlist_" not in page.locator("#steps").inner_text()
+
+    page.get_by_role("button", name="Measure").click()
+    with page.expect_download(timeout=PATIENCE_MS) as download:
+        page.get_by_role("button", name="Download for a report").click(timeout=PATIENCE_MS)
+    saved = download.value.path().read_text()
+    assert ("beasts" in saved, "wordlist_" in saved) == (True, False)
 
     field.get_by_role("button", name="Delete this upload").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
