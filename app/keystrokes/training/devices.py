@@ -36,3 +36,12 @@ def delayed(timings: Timings, mean_ms: float | Timings, rng: np.random.Generator
     press, release = np.moveaxis(rng.exponential(size=timings.shape) * mean_ms, -2, 0)
     change = np.stack([release - press, np.diff(press, prepend=0)], axis=-2)
     return np.asarray(timings + change, np.float32).clip(0)
+
+
+def withheld(timings: Timings, row: int, share: float, rng: np.random.Generator) -> Timings:
+    """A copy that lacks about this share of its holds or intervals, picked at random."""
+    keys = timings.shape[-1]
+    lost = rng.random((len(timings), keys)).argsort(axis=-1) < round(share * keys)
+    thinned = timings.copy()
+    thinned[:, row][lost] = np.nan
+    return thinned

@@ -1,6 +1,6 @@
 """Measures how owners and impostors score, on a grid of lengths, enrolment sizes and holds."""
 
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import torch
@@ -10,14 +10,13 @@ from app.keystrokes.calibration import Calibration, Grid, Point
 from app.keystrokes.model_files import digest_of
 from app.keystrokes.sample import Floats, Input
 from app.keystrokes.scale import Scale
+from app.keystrokes.text.model import TextModel
 from app.keystrokes.text.network import Network
 from app.keystrokes.text.scorer import TypedText
 from app.keystrokes.text.summaries import KEYS, OWN_HOLDS, summarise, votes_of
 from app.keystrokes.text.training.writers import Writers, cut, joined, runs_of
 from app.keystrokes.training.devices import with_holds
 from app.keystrokes.training.progress import Track, untracked
-
-FEWEST_KEYS = 360
 
 _LENGTHS = (6, 15, 30, 60, 120, 240)
 # Texts, and keys in each.
@@ -34,16 +33,11 @@ def calibrate(
     """A grid for each input, whose typists the network should not have met. Raises Invalid."""
     inputs = {}
     for input, typists in writers.items():
-        people = [it for it in map(joined, typists.values()) if len(it.text) >= FEWEST_KEYS]
-        if len(people) < 2:
-            raise Invalid(
-                f"calibrating for any text needs 2 typists who each typed {FEWEST_KEYS} characters,"
-                f" and {input} has {len(people)}"
-            )
+        people = [joined(samples) for samples in islice(typists.values(), _MOST_TYPISTS)]
         points = [
             point
             for without in track(_WITHOUT_HOLDS, f"Calibrating {input} for any text")
-            for point in _measure(network, [_thinned(it, without) for it in people[:_MOST_TYPISTS]])
+            for point in _measure(network, [_thinned(it, without) for it in people])
         ]
         if not points:
             raise Invalid(
@@ -53,6 +47,15 @@ def calibrate(
         # An answer is one field, so this correlation between fields is never used.
         inputs[input] = Grid(correlation=1, points=points)
     return Calibration(weights_sha256=digest_of(network), inputs=inputs)
+
+
+def recalibrate(
+    model: TextModel, writers: dict[Input, Writers], track: Track = untracked
+) -> TextModel:
+    """The model with new grids for the writers' inputs, and its old ones for the rest."""
+    fitted = calibrate(model.network, writers, track)
+    inputs = model.calibration.inputs | fitted.inputs
+    return TextModel(model.network, fitted.model_copy(update={"inputs": inputs}))
 
 
 @torch.inference_mode()

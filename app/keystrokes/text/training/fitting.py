@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from app.keystrokes.text.features import CODES, features_of, log_ms, rhythm_of
-from app.keystrokes.text.network import COMMON_PAIRS, Network
+from app.keystrokes.text.network import COMMON_PAIRS, WIDTH, Network
 from app.keystrokes.text.training.episodes import Corpus, Episode, draw_episode
 from app.keystrokes.training.muon import Muon
 from app.keystrokes.training.progress import Track, untracked
@@ -20,6 +20,8 @@ _WEIGHT_OF_RANK = 0.5
 _WEIGHT_OF_HOLDS = 0.2
 # A key or pair that was seen fewer times than this counts as mostly average.
 _FEW = 20
+# It halves a step's time where the processor has the type, and multiplies it where not.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def fit(corpus: Corpus, steps: int, rng: np.random.Generator, track: Track = untracked) -> Network:
@@ -28,7 +30,7 @@ def fit(corpus: Corpus, steps: int, rng: np.random.Generator, track: Track = unt
     torch.manual_seed(rng.integers(2**32))
     network = Network()
     _measure_usual(network, corpus)
-    hidden = [it for it in network.blocks.parameters() if it.ndim == 2]
+    hidden = _hidden(network)
     rest = [it for it in network.parameters() if all(it is not other for other in hidden)]
     groups = [
         {"params": [it for it in rest if it.ndim == 2], "weight_decay": _WEIGHT_DECAY},
@@ -50,13 +52,19 @@ def fit(corpus: Corpus, steps: int, rng: np.random.Generator, track: Track = unt
     return network
 
 
+def _hidden(network: Network) -> list[Tensor]:
+    """Muon learns the large matrices in far fewer steps than AdamW, but suits nothing else."""
+    layers = [it for it in network.modules() if isinstance(it, torch.nn.Linear)]
+    return [it.weight for it in layers if min(it.weight.shape) >= WIDTH]
+
+
 def _loss(network: Network, episode: Episode) -> Tensor:
     """Each day's runs make a template, which meets everyone's runs of the other day."""
     codes, timings, set_holds, first_day = episode
     people, runs, keys = codes.shape
     features = features_of(codes.reshape(-1, keys), timings.reshape(-1, 2, keys), network.usual)
     numbers, around = map(torch.from_numpy, features)
-    with torch.autocast("cpu", enabled=True):
+    with torch.autocast("cpu", enabled=_HAS_BFLOAT16):
         summaries, fingers = network(numbers, around)
     days = summaries.unflatten(0, (people, runs)).split([first_day, runs - first_day], dim=1)
     templates = network.template_rows(torch.cat([day.sum(dim=1) for day in days])).chunk(2)

@@ -1,33 +1,56 @@
 """A table's free text as the any-text model takes it: each typist's samples, with their letters."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from app.keystrokes.sample import INTERVAL, Input
+from app.keystrokes.screening import MIN_KEYS
 from app.keystrokes.text.scorer import TypedText
+from app.keystrokes.training.checks import check_rows, hides_text
 from app.keystrokes.training.table import Table, numbered
+
+FEWEST_KEYS = 360
 
 # Each typist's samples, oldest first.
 Writers = dict[str, list[TypedText]]
 
 
-def writers_of(table: Table) -> dict[Input, Writers]:
-    """A key that makes no character is dropped, and breaks the rhythm as a correction does."""
+def free_text_of(table: Table) -> dict[Input, Writers]:
+    """For each input that has two such, those who typed `FEWEST_KEYS` characters of free text.
+
+    A text that a typist typed before is no free text, and nor is one that hides its keys. Raises
+    Invalid if the table's times cannot be right.
+    """
+    check_rows(table)
+    found: dict[Input, dict[str, dict[str, TypedText]]] = defaultdict(lambda: defaultdict(dict))
+    for start, typed in _samples(table):
+        if len(typed.text) < MIN_KEYS or not hides_text(typed.text):
+            input = "keyboard" if table.input is None else table.input[start]
+            found[input][table.typist[start]].setdefault(typed.text, typed)
+    inputs = {
+        input: {
+            name: list(samples.values())
+            for name, samples in typists.items()
+            if sum(map(len, samples)) >= FEWEST_KEYS
+        }
+        for input, typists in found.items()
+    }
+    return {input: writers for input, writers in inputs.items() if len(writers) >= 2}
+
+
+def _samples(table: Table) -> Iterator[tuple[int, TypedText]]:
+    """Each sample's first row, and its characters. Any other key breaks the rhythm."""
     names, key = numbered(table.key)
     is_character = np.array([len(name) == 1 for name in names], bool)[key]
     intervals = np.diff(table.down_ms, prepend=np.nan)
     intervals[1:][~is_character[:-1]] = np.nan
     timings = np.stack([table.up_ms - table.down_ms, intervals], dtype=np.float32)
-    found: dict[Input, Writers] = {}
     for span in table.spans():
         kept = is_character[span]
-        whole = TypedText("".join(table.key[span][kept]), timings[:, span][:, kept])
-        if whole.text:
-            input = "keyboard" if table.input is None else table.input[span.start]
-            samples = found.setdefault(input, {}).setdefault(table.typist[span.start], [])
-            samples.append(cut(whole, 0, len(whole.text)))
-    return found
+        if text := "".join(table.key[span][kept]):
+            yield span.start, cut(TypedText(text, timings[:, span][:, kept]), 0, len(text))
 
 
 def cut(typed: TypedText, start: int, keys: int) -> TypedText:

@@ -1,0 +1,96 @@
+"""Which of each typist's texts enrol, and which are tried."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from statistics import median_low
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from app.errors import Invalid
+from app.keystrokes.sample import INTERVAL, Input
+from app.keystrokes.text.scorer import TypedText
+from app.keystrokes.text.training.writers import Writers, cut, joined
+
+RUN = 60
+_SHORTEST_SENTENCE = 5
+
+
+class Person(NamedTuple):
+    """A profile of n texts holds the first n of `enrolled`."""
+
+    name: str
+    enrolled: list[TypedText]
+    answers: list[TypedText]
+
+    @property
+    def interval_ms(self) -> float:
+        return float(np.nanmedian(joined(self.enrolled).timings[INTERVAL]))
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """People with equally many texts, of which `usual_size` enrol unless a figure says otherwise."""
+
+    input: Input
+    description: str
+    people: list[Person]
+    usual_size: int
+
+    @property
+    def largest_size(self) -> int:
+        return len(self.people[0].enrolled)
+
+    def among(self, people: Iterable[Person]) -> Self:
+        return replace(self, people=list(people))
+
+    def changed(self, change: Callable[[TypedText], TypedText], *, enrolled_too: bool) -> Self:
+        """The same, with every answer passed through `change`."""
+        return self.among(
+            Person(name, [*map(change, texts)] if enrolled_too else texts, [*map(change, answers)])
+            for name, texts, answers in self.people
+        )
+
+
+def protocol_for(input: Input, writers: Writers) -> Protocol:
+    """Chooses by how many samples the usual typist has, and how long they are. Raises Invalid."""
+    count = median_low(len(samples) for samples in writers.values())
+    length = median_low(len(it.text) for samples in writers.values() for it in samples)
+    if count >= 15 and length < 4 * RUN:
+        description, split, size = "the first sentences enrol; the last 5 are tried", _sentences, 5
+    elif count >= 6 and length >= 4 * RUN:
+        description, split, size = "runs from 5 samples enrol; the last's are tried", _samples, 5
+    else:
+        description, split, size = "the first runs enrol; the last 5 are tried", _ends, 10
+    people = [person for name, samples in writers.items() if (person := split(name, samples))]
+    if len(people) < 2:
+        raise Invalid(
+            f"evaluating for any text needs 2 typists who each typed 15 sentences or {15 * RUN}"
+            f" characters, and {input} has {len(people)}"
+        )
+    return Protocol(input, description, people, size)
+
+
+def _sentences(name: str, samples: list[TypedText]) -> Person | None:
+    if len(samples) < 15 or min(len(it.text) for it in samples) < _SHORTEST_SENTENCE:
+        return None
+    return Person(name, samples[:10], samples[-5:])
+
+
+def _samples(name: str, samples: list[TypedText]) -> Person | None:
+    """Each of five samples gives its first run to a profile, then each its second, up to four."""
+    runs = [_runs(it, 4) for it in samples if len(it.text) >= 4 * RUN]
+    if len(runs) < 6:
+        return None
+    return Person(name, [own[at] for at in range(4) for own in runs[:5]], runs[-1])
+
+
+def _ends(name: str, samples: list[TypedText]) -> Person | None:
+    whole = joined(samples)
+    if len(whole.text) < 15 * RUN:
+        return None
+    return Person(name, _runs(whole, 10), _runs(cut(whole, len(whole.text) - 5 * RUN, 5 * RUN), 5))
+
+
+def _runs(typed: TypedText, count: int) -> list[TypedText]:
+    return [cut(typed, at * RUN, RUN) for at in range(count)]
