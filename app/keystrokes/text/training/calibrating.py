@@ -24,7 +24,7 @@ _ENROLMENTS = ((5, 6), (5, 20), (5, 60), (20, 60))
 # Of every two keys, how many lack their release.
 _WITHOUT_HOLDS = (0, 1, 2)
 _PARTS, _ANSWERS = 3, 4
-_MOST_TYPISTS = 200
+MOST_TYPISTS = 200
 
 
 def calibrate(
@@ -33,7 +33,7 @@ def calibrate(
     """A grid for each input, whose typists the network should not have met. Raises Invalid."""
     inputs = {}
     for input, typists in writers.items():
-        people = [joined(samples) for samples in islice(typists.values(), _MOST_TYPISTS)]
+        people = [joined(samples) for samples in islice(typists.values(), MOST_TYPISTS)]
         points = [
             point
             for without in track(_WITHOUT_HOLDS, f"Calibrating {input} for any text")

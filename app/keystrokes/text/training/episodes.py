@@ -6,19 +6,21 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from app.errors import Invalid
 from app.keystrokes.sample import HOLD, INTERVAL, Timings
+from app.keystrokes.screening import FASTEST_MEAN_INTERVAL_MS
 from app.keystrokes.text.features import ALPHABET, CODES, OTHER, Codes, codes_of
 from app.keystrokes.text.scorer import TypedText
 from app.keystrokes.text.training.writers import joined
 from app.keystrokes.training.devices import delayed, on_clock, with_holds
 
-LONGEST_RUN = 120
-
-_KEYS_A_STEP = 7_000
+# Under half of what every typist has typed.
+_LONGEST_RUN = 120
+_KEYS_A_STEP = 6_000
 # How many runs each person types on the first day and on the second.
 _RUNS = ((2, 2), (3, 3), (4, 4), (5, 2), (5, 3), (10, 3))
 # Deviations of a log timing, for holds and for intervals: of all keys at once, and of each key.
-_DAYS_TEMPO, _DAYS_QUIRKS = np.array([0.035, 0.05]), np.array([0.025, 0.03])
+_DAYS_TEMPO, _DAYS_QUIRKS = np.array([0.03, 0.04]), np.array([0.02, 0.025])
 _NEW_TEMPO, _NEW_QUIRKS = 0.05, 0.03
 _CLOCKS_MS = (15.625, 50 / 3, 20, 100 / 3, 100 / 3, 50)
 
@@ -44,8 +46,16 @@ class Corpus:
 
     @classmethod
     def of(cls, people: list[TypedText]) -> Self:
-        """Each of `people` is all that one person typed: over twice `LONGEST_RUN` keys."""
-        people = sorted(people, key=lambda it: -float(np.nanmedian(it.timings[INTERVAL])))
+        """Each of `people` is all that one person typed. Raises Invalid if too few are of use."""
+        paces_ms = [np.median(np.nan_to_num(it.timings[INTERVAL])) for it in people]
+        # Some people's clocks are broken.
+        slowest_first = np.argsort(paces_ms, kind="stable")[::-1]
+        people = [people[at] for at in slowest_first if paces_ms[at] > FASTEST_MEAN_INTERVAL_MS]
+        if len(people) < 2:
+            raise Invalid(
+                "training for any text needs 2 typists who type at a hand's pace, beside those held"
+                f" back, and the table has {len(people)}"
+            )
         whole, lengths = joined(people), np.array([len(it.text) for it in people])
         return cls(codes_of(whole.text), np.ascontiguousarray(whole.timings.T), lengths)
 
@@ -64,7 +74,7 @@ class Episode(NamedTuple):
 
 def draw_episode(corpus: Corpus, rng: np.random.Generator) -> Episode:
     """The two days are the two halves of what a person typed."""
-    lengths = [(6, 30), (66, LONGEST_RUN), (30, 66)]
+    lengths = [(6, 30), (66, _LONGEST_RUN), (30, 66)]
     keys = rng.integers(*rng.choice(lengths, p=[_SHORT, _LONG, 1 - _SHORT - _LONG]))
     runs = rng.choice(_RUNS)
     days, everyone = np.repeat([0, 1], runs), len(corpus.lengths)

@@ -1,17 +1,25 @@
 """Trains the any-text network, and calibrates it on typists held back from that."""
 
+from itertools import islice
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
+from app.keystrokes.sample import Input
 from app.keystrokes.text.features import CODES, features_of, log_ms, rhythm_of
+from app.keystrokes.text.model import TextModel
 from app.keystrokes.text.network import COMMON_PAIRS, WIDTH, Network
+from app.keystrokes.text.training.calibrating import MOST_TYPISTS, calibrate
 from app.keystrokes.text.training.episodes import Corpus, Episode, draw_episode
+from app.keystrokes.text.training.writers import Writers, joined
 from app.keystrokes.training.muon import Muon
 from app.keystrokes.training.progress import Track, untracked
 
-_LEARNING_RATE = 0.01
+_STEPS_A_TYPIST = 2
+_FEWEST_STEPS, _MOST_STEPS = 500, 9_000
+_LEARNING_RATE = 0.008
 _WEIGHT_DECAY = 0.03
 _WARM_UP_STEPS = 50
 # The loss cares most for scores near this, where about one impostor in fifty passes.
@@ -22,6 +30,38 @@ _WEIGHT_OF_HOLDS = 0.2
 _FEW = 20
 # It halves a step's time where the processor has the type, and multiplies it where not.
 _HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def train_model(
+    writers: dict[Input, Writers], steps: int | None, seed: int, track: Track = untracked
+) -> tuple[TextModel, int]:
+    """The model, and how many typists were held back. Raises Invalid if there are too few.
+
+    The same arguments give the same weights, on the same kind of processor.
+    """
+    corpus, held_back = split(writers)
+    if steps is None:
+        steps = int(np.clip(_STEPS_A_TYPIST * len(corpus.lengths), _FEWEST_STEPS, _MOST_STEPS))
+    network = fit(corpus, steps, np.random.default_rng(seed), track)
+    model = TextModel(network, calibrate(network, held_back or writers, track))
+    return model, sum(map(len, held_back.values()))
+
+
+def split(writers: dict[Input, Writers]) -> tuple[Corpus, dict[Input, Writers]]:
+    """Holds back the first quarter of each input's typists, if it has four. Raises Invalid."""
+    held_back = {
+        input: dict(islice(typists.items(), int(np.clip(len(typists) // 4, 2, MOST_TYPISTS))))
+        for input, typists in writers.items()
+        if len(typists) >= 4
+    }
+    unseen = {name for typists in held_back.values() for name in typists}
+    people = [
+        joined(samples)
+        for typists in writers.values()
+        for name, samples in typists.items()
+        if name not in unseen
+    ]
+    return Corpus.of(people), held_back
 
 
 def fit(corpus: Corpus, steps: int, rng: np.random.Generator, track: Track = untracked) -> Network:
@@ -63,9 +103,9 @@ def _loss(network: Network, episode: Episode) -> Tensor:
     codes, timings, set_holds, first_day = episode
     people, runs, keys = codes.shape
     features = features_of(codes.reshape(-1, keys), timings.reshape(-1, 2, keys), network.usual)
-    numbers, around = map(torch.from_numpy, features)
+    numbers, pairs = map(torch.from_numpy, features)
     with torch.autocast("cpu", enabled=_HAS_BFLOAT16):
-        summaries, fingers = network(numbers, around)
+        summaries, fingers = network(numbers, pairs)
     days = summaries.unflatten(0, (people, runs)).split([first_day, runs - first_day], dim=1)
     templates = network.template_rows(torch.cat([day.sum(dim=1) for day in days])).chunk(2)
     answers = network.answer_rows(summaries).unflatten(0, (people, runs))

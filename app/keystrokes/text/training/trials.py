@@ -73,7 +73,9 @@ class App:
         def weigh(answer: int, claimed: int) -> Evidence:
             row, template = scores[answer], self.templates[claimed]
             others = row[(users != claimed) & (users != typists[answer])]
-            return self.model.evidence(self.input, template, summaries[answer], row[claimed], others)
+            return self.model.evidence(
+                self.input, template, summaries[answer], row[claimed], others
+            )
 
         own = users == np.array(typists)[:, None]
         foreign = np.random.default_rng(0).permutation(np.argwhere(~own))[:_MOST_TRIES]
