@@ -14,11 +14,13 @@ from app.settings import Settings
 
 if TYPE_CHECKING:
     from app.keystrokes.password.training.recordings import Phrase
-    from app.keystrokes.password.training.report import Sheet
+    from app.keystrokes.sample import Input
+    from app.keystrokes.text.training.writers import Writers
     from app.keystrokes.training.progress import Track
+    from app.keystrokes.training.sheets import Sheet
     from app.keystrokes.training.table import Table
 
-commands = typer.Typer(help="Train, calibrate and evaluate the typing model.", no_args_is_help=True)
+commands = typer.Typer(help="Train, calibrate and evaluate the typing models.", no_args_is_help=True)
 
 
 class DataSet(StrEnum):
@@ -26,6 +28,14 @@ class DataSet(StrEnum):
     CMU = "cmu"
     MONACO = "monaco"
     EMOSURV = "emosurv"
+    AALTO = "aalto"
+    VILLANI = "villani"
+    NEUROQWERTY = "neuroqwerty"
+
+
+class Which(StrEnum):
+    PASSWORD = "password"
+    TEXT = "text"
 
 
 Tables = Annotated[
@@ -37,6 +47,10 @@ Source = Annotated[
     typer.Option(
         "--model", help="A model's folder. Default: WATCHWORD_MODEL, else the shipped one."
     ),
+]
+Only = Annotated[
+    Which | None,
+    typer.Option(help="Default: the password model, and the any-text model if there is free text."),
 ]
 Destination = Annotated[Path, typer.Option(help="The folder to write the model to.")]
 
@@ -62,25 +76,35 @@ def import_(
 def train(
     table: Annotated[Path, typer.Argument(help="A CSV file of free text or of fixed phrases.")],
     out: Destination,
-    layers: Annotated[int, typer.Option(min=1, max=32, help="The network's depth.")] = 3,
+    only: Only = None,
+    layers: Annotated[int, typer.Option(min=1, max=32, help="The password network's depth.")] = 3,
     steps: Annotated[
         int | None,
-        typer.Option(min=1, help="Default: 5 for each typist, from 500 to 15,000."),
+        typer.Option(min=1, help="Default: by the number of typists, from 500 to 15,000."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes every random draw.")] = 0,
 ) -> None:
-    """Train a network, and calibrate it on typists that are held back."""
-    from app.keystrokes.password.training.fitting import train_model
+    """Train networks, and calibrate them on typists that are held back."""
+    from app.keystrokes.password.model import Model
+    from app.keystrokes.password.training import fitting
+    from app.keystrokes.text.training import fitting as text_fitting
 
     recorded = _read(table)
+    writers = _free_text({table: recorded}, only)
     _make_folder(out)
-    with _progress() as track, _naming(table):
-        model, held_back = train_model(recorded, layers, steps, seed, track)
-    model.save(out)
-    if held_back:
-        typer.echo(f"Calibrated on {held_back} typists that the network was not trained on.")
-    else:
-        typer.echo("Too few typists to hold any back, so the calibration flatters the network.")
+    if only != Which.TEXT:
+        with _progress() as track, _naming(table):
+            model, held_back = fitting.train_model(recorded, layers, steps, seed, track)
+        model.save(out)
+        _say_held_back("Passwords", held_back)
+    elif not Model.is_in(out):
+        # The service needs a password model in any folder that it serves.
+        Model.load().save(out)
+    if writers:
+        with _progress() as track, _naming(table):
+            text_model, held_back = text_fitting.train_model(writers, steps, seed, track)
+        text_model.save(out)
+        _say_held_back("Any text", held_back)
     typer.echo(
         f"Wrote {out}. Calibrate it on real logins, then set WATCHWORD_MODEL={out.resolve()}"
     )
@@ -91,25 +115,36 @@ def calibrate(
     tables: Tables,
     out: Destination,
     model: Source = None,
+    only: Only = None,
     half: Annotated[
         bool,
         typer.Option("--half", help="Use the 1st, 3rd, 5th... typists; `evaluate` shows the rest."),
     ] = False,
 ) -> None:
-    """Fit a model's evidence to typists that it was not trained on. Other inputs keep theirs."""
+    """Fit the models' evidence to typists that they were not trained on. Other inputs keep theirs."""
     from app.keystrokes.password.model import Model
-    from app.keystrokes.password.training.calibrating import recalibrate
-    from app.keystrokes.password.training.recordings import first_halves
+    from app.keystrokes.password.training import calibrating, recordings
+    from app.keystrokes.text.model import TextModel
+    from app.keystrokes.text.training import calibrating as text_calibrating
+    from app.keystrokes.text.training.writers import first_halves
 
-    current = Model.load(model or Settings().model)
-    phrases = [phrase for table in tables for phrase in _phrases(table)]
+    source = model or Settings().model
+    for_passwords, for_text = Model.load(source), TextModel.load(source)
+    recorded = {path: _read(path) for path in tables}
+    phrases, writers = _phrases(recorded, only), _free_text(recorded, only)
     if half:
-        phrases = first_halves(phrases)
+        phrases, writers = phrases and recordings.first_halves(phrases), first_halves(writers)
     _make_folder(out)
     with _progress() as track:
-        recalibrate(current, phrases, track).save(out)
-    inputs = ", ".join(dict.fromkeys(phrase.input for phrase in phrases))
-    typer.echo(f"Calibrated {inputs}. To serve it, set WATCHWORD_MODEL={out.resolve()}")
+        if phrases:
+            for_passwords = calibrating.recalibrate(for_passwords, phrases, track)
+        if writers:
+            for_text = text_calibrating.recalibrate(for_text, writers, track)
+    for_passwords.save(out)
+    if writers or TextModel.is_in(source):
+        for_text.save(out)
+    inputs = [*dict.fromkeys(it.input for it in phrases), *(f"{it} for any text" for it in writers)]
+    typer.echo(f"Calibrated {', '.join(inputs)}. To serve it, set WATCHWORD_MODEL={out.resolve()}")
 
 
 @commands.command()
@@ -121,12 +156,16 @@ def similarity(
     """Fit the metric by which similar users are ranked. The rest of the model stays as it is."""
     from app.keystrokes.password.model import Model
     from app.keystrokes.password.training.similarity import learn_metric
+    from app.keystrokes.text.model import TextModel
 
-    current, recorded = Model.load(model or Settings().model), _read(table)
+    source = model or Settings().model
+    for_passwords, for_text, recorded = Model.load(source), TextModel.load(source), _read(table)
     _make_folder(out)
     with _progress() as track, _naming(table):
         metric = learn_metric(recorded, track)
-    replace(current, metric=metric).save(out)
+    replace(for_passwords, metric=metric).save(out)
+    if TextModel.is_in(source):
+        for_text.save(out)
     typer.echo(f"Fitted the metric. To serve it, set WATCHWORD_MODEL={out.resolve()}")
 
 
@@ -134,29 +173,46 @@ def similarity(
 def evaluate(
     tables: Tables,
     model: Source = None,
+    only: Only = None,
     out: Annotated[Path, typer.Option(help="The folder for the report and plots.")] = Path(
         "evaluation"
     ),
 ) -> None:
-    """Measure a model beside scaled and robust Manhattan, and plot the results."""
+    """Measure the models' error rates, on other devices and against forgeries too."""
     from app.keystrokes.password.model import Model
     from app.keystrokes.password.training import evaluation, plots, report
+    from app.keystrokes.text.model import TextModel
+    from app.keystrokes.text.training import evaluation as text_evaluation
+    from app.keystrokes.text.training.protocols import ENOUGH, protocols_of
 
-    current = Model.load(model or Settings().model)
-    phrases = [phrase for table in tables for phrase in _phrases(table)]
+    source = model or Settings().model
+    for_passwords, for_text = Model.load(source), TextModel.load(source)
+    recorded = {path: _read(path) for path in tables}
+    phrases = _phrases(recorded, only)
+    protocols = [
+        (protocol, table.groups())
+        for path, table in recorded.items()
+        for protocol in protocols_of(_free_text({path: table}, only))
+    ]
+    if not phrases and not protocols:
+        raise Invalid(f"too little to compare: {ENOUGH}")
     _make_folder(out)
-    pages = []
+    pages = [f"{report.LEGEND}\n"] * bool(phrases)
     for number, phrase in enumerate(phrases, start=1):
         with _progress() as track:
-            result = evaluation.evaluate(current, phrase, track)
+            result = evaluation.evaluate(for_passwords, phrase, track)
         plot = f"{number}-{phrase.input}.png"
         plots.draw(result, out / plot)
-        for sheet in report.sheets(result):
-            _show(sheet)
-            pages.append(report.as_markdown(sheet))
+        pages += map(_shown, report.sheets(result))
         pages.append(f"![Posteriors, reliability and DET curve]({plot})\n")
-    (out / "report.md").write_text("\n".join([f"{report.LEGEND}\n", *pages]), encoding="utf-8")
-    typer.echo(f"{report.LEGEND}\nWrote the report and plots to {out}")
+    if phrases:
+        typer.echo(report.LEGEND)
+    for protocol, groups in protocols:
+        with _progress() as track:
+            sheets = text_evaluation.evaluate(for_text, protocol, groups, track)
+        pages += map(_shown, sheets)
+    (out / "report.md").write_text("\n".join(pages), encoding="utf-8")
+    typer.echo(f"Wrote the report to {out}")
 
 
 def _read(path: Path) -> "Table":
@@ -165,12 +221,40 @@ def _read(path: Path) -> "Table":
     return read_table(path)
 
 
-def _phrases(path: Path) -> "list[Phrase]":
+def _phrases(tables: "dict[Path, Table]", only: Which | None) -> "list[Phrase]":
     from app.keystrokes.password.training.recordings import find_phrases
 
-    table = _read(path)
-    with _naming(path):
-        return find_phrases(table)
+    phrases = []
+    for path, table in tables.items() if only != Which.TEXT else ():
+        with _naming(path):
+            phrases += find_phrases(table)
+    return phrases
+
+
+def _free_text(tables: "dict[Path, Table]", only: Which | None) -> "dict[Input, Writers]":
+    """The typists of all the tables. Those of different tables are different people."""
+    from app.keystrokes.text.training.writers import FEWEST_KEYS, free_text_of
+
+    found: dict[Input, Writers] = {}
+    for path, table in tables.items() if only != Which.PASSWORD else ():
+        with _naming(path):
+            inputs = free_text_of(table)
+            if only and not inputs:
+                raise Invalid(
+                    f"too little free text: 2 typists must each have typed {FEWEST_KEYS}"
+                    " characters, not counting texts that they repeat"
+                )
+        prefix = f"{path}: " * (len(tables) > 1)
+        for input, writers in inputs.items():
+            found.setdefault(input, {}).update({prefix + it: writers[it] for it in writers})
+    return found
+
+
+def _say_held_back(model: str, typists: int) -> None:
+    if typists:
+        typer.echo(f"{model}: Calibrated on {typists} typists that the network was not trained on.")
+    else:
+        typer.echo(f"{model}: Too few typists to hold any back, so the calibration flatters it.")
 
 
 @contextmanager
@@ -201,7 +285,8 @@ def _progress() -> "Iterator[Track]":
         yield lambda items, description: bars.track(items, description=description)
 
 
-def _show(sheet: "Sheet") -> None:
+def _shown(sheet: "Sheet") -> str:
+    """Prints the sheet, and gives it as Markdown."""
     from rich import box, print
     from rich.table import Table
 
@@ -210,3 +295,4 @@ def _show(sheet: "Sheet") -> None:
     for row in body:
         table.add_row(*row)
     print(f"[bold]{sheet.title}", table)
+    return sheet.as_markdown()

@@ -12,6 +12,8 @@ from app.errors import Invalid
 from app.keystrokes.archive import Network, read_weights, write_weights
 from app.keystrokes.calibration import Calibration
 
+SHIPPED = Path(__file__).parent / "weights"
+
 
 class ModelFiles(NamedTuple, Generic[Network]):
     """The names of one model's two files. `build` makes the empty network for some weights."""
@@ -19,6 +21,10 @@ class ModelFiles(NamedTuple, Generic[Network]):
     weights: str
     calibration: str
     build: Callable[[dict[str, Tensor]], Network]
+
+    def are_in(self, folder: Path) -> bool:
+        """True for either file, so that a missing half is reported and not passed over."""
+        return (folder / self.weights).exists() or (folder / self.calibration).exists()
 
     def read(self, folder: Path) -> tuple[Network, Calibration]:
         """Raises Invalid, and names the file at fault."""

@@ -14,8 +14,7 @@ from scipy.special import expit
 
 from app.keystrokes.calibration import Calibration, Kind
 from app.keystrokes.evidence import Evidence, Rank, Scores
-from app.keystrokes.model_files import ModelFiles, write_files
-from app.keystrokes.password.similarity import SHIPPED
+from app.keystrokes.model_files import SHIPPED, ModelFiles, write_files
 from app.keystrokes.sample import Floats, Input
 from app.keystrokes.scale import Scale
 from app.keystrokes.text.network import Network
@@ -42,9 +41,11 @@ class TextModel:
         """The shipped model, unless the folder holds one that `save` wrote. Raises Invalid."""
         # An answer's matrices are too small to gain from threads, which would slow other logins.
         torch.set_num_threads(1)
-        if folder and any((folder / name).exists() for name in (FILES.weights, FILES.calibration)):
-            return cls(*FILES.read(folder))
-        return cls(*FILES.read(SHIPPED))
+        return cls(*FILES.read(folder if folder and cls.is_in(folder) else SHIPPED))
+
+    @staticmethod
+    def is_in(folder: Path | None) -> bool:
+        return folder is not None and FILES.are_in(folder)
 
     def save(self, folder: Path) -> None:
         """Raises Invalid."""

@@ -47,6 +47,10 @@ class Table:
         edges = [0, *(np.flatnonzero(changes) + 1).tolist(), len(self)]
         return [slice(start, stop) for start, stop in pairwise(edges) if stop > start]
 
+    def groups(self) -> dict[str, str]:
+        """Each typist's `group`, if the table has any."""
+        return {} if self.group is None else dict(zip(self.typist, self.group, strict=True))
+
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
         """The given rows, as a table."""
         taken = {name: column[rows] for name, column in vars(self).items() if column is not None}
@@ -83,7 +87,7 @@ def read_table(path: Path) -> Table:
         input=_inputs(columns) if "input" in columns else None,
         session=_unescaped(columns.texts("session")) if "session" in columns else None,
         phrase=_unescaped(columns.texts("phrase")) if "phrase" in columns else None,
-        group=_unescaped(columns.texts("group")) if "group" in columns else None,
+        group=_unescaped(columns.texts("group", required=False)) if "group" in columns else None,
     ).in_order()
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from app.errors import Invalid
 from app.keystrokes.sample import INTERVAL, Input
 from app.keystrokes.text.scorer import TypedText
 from app.keystrokes.text.training.writers import Writers, cut, joined
 
 RUN = 60
+ENOUGH = f"2 typists must each have typed 15 sentences, or {15 * RUN} characters of free text"
 _SHORTEST_SENTENCE = 5
 
 
@@ -30,7 +30,7 @@ class Person(NamedTuple):
 
 @dataclass(frozen=True)
 class Protocol:
-    """People with equally many texts, of which `usual_size` enrol unless a figure says otherwise."""
+    """People with equally many texts, of which `usual_size` enrol by default."""
 
     input: Input
     description: str
@@ -52,8 +52,14 @@ class Protocol:
         )
 
 
-def protocol_for(input: Input, writers: Writers) -> Protocol:
-    """Chooses by how many samples the usual typist has, and how long they are. Raises Invalid."""
+def protocols_of(inputs: dict[Input, Writers]) -> list[Protocol]:
+    """One for each input that has `ENOUGH`."""
+    protocols = (_protocol(input, writers) for input, writers in inputs.items())
+    return [it for it in protocols if len(it.people) >= 2]
+
+
+def _protocol(input: Input, writers: Writers) -> Protocol:
+    """Chooses by how many samples the usual typist has, and how long they are."""
     count = median_low(len(samples) for samples in writers.values())
     length = median_low(len(it.text) for samples in writers.values() for it in samples)
     if count >= 15 and length < 4 * RUN:
@@ -63,11 +69,6 @@ def protocol_for(input: Input, writers: Writers) -> Protocol:
     else:
         description, split, size = "the first runs enrol; the last 5 are tried", _ends, 10
     people = [person for name, samples in writers.items() if (person := split(name, samples))]
-    if len(people) < 2:
-        raise Invalid(
-            f"evaluating for any text needs 2 typists who each typed 15 sentences or {15 * RUN}"
-            f" characters, and {input} has {len(people)}"
-        )
     return Protocol(input, description, people, size)
 
 

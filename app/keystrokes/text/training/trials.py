@@ -1,4 +1,4 @@
-"""An app whose users are a protocol's people, and what the service's rule makes of answers there."""
+"""An app of a protocol's people, and what the service's rule makes of answers there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

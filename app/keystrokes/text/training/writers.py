@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from app.errors import Invalid
 from app.keystrokes.sample import INTERVAL, Input
 from app.keystrokes.screening import MIN_KEYS
 from app.keystrokes.text.scorer import TypedText
@@ -38,6 +39,13 @@ def free_text_of(table: Table) -> dict[Input, Writers]:
         for input, typists in found.items()
     }
     return {input: writers for input, writers in inputs.items() if len(writers) >= 2}
+
+
+def first_halves(inputs: dict[Input, Writers]) -> dict[Input, Writers]:
+    """Each input with its 1st, 3rd, 5th... typists. Raises Invalid if that leaves no two."""
+    if any(len(writers) < 3 for writers in inputs.values()):
+        raise Invalid("holding out half of the typists needs at least 3 who typed free text")
+    return {input: dict(list(writers.items())[::2]) for input, writers in inputs.items()}
 
 
 def _samples(table: Table) -> Iterator[tuple[int, TypedText]]:
