@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from app.keystrokes.training.sheets import Sheet
     from app.keystrokes.training.table import Table
 
-commands = typer.Typer(help="Train, calibrate and evaluate the typing models.", no_args_is_help=True)
+commands = typer.Typer(help="Train, calibrate and evaluate the models.", no_args_is_help=True)
 
 
 class DataSet(StrEnum):
@@ -121,7 +121,7 @@ def calibrate(
         typer.Option("--half", help="Use the 1st, 3rd, 5th... typists; `evaluate` shows the rest."),
     ] = False,
 ) -> None:
-    """Fit the models' evidence to typists that they were not trained on. Other inputs keep theirs."""
+    """Fit the models' evidence to typists whom training never saw. Other inputs keep theirs."""
     from app.keystrokes.password.model import Model
     from app.keystrokes.password.training import calibrating, recordings
     from app.keystrokes.text.model import TextModel

@@ -12,8 +12,6 @@ from app.errors import Invalid
 from app.keystrokes.archive import Network, read_weights, write_weights
 from app.keystrokes.calibration import Calibration
 
-SHIPPED = Path(__file__).parent / "weights"
-
 
 class ModelFiles(NamedTuple, Generic[Network]):
     """The names of one model's two files. `build` makes the empty network for some weights."""

@@ -5,8 +5,9 @@ from app.cli.model import commands
 from app.errors import Invalid
 from app.keystrokes.password.model import Model
 from app.keystrokes.password.training import similarity
+from app.keystrokes.text.model import TextModel
 from app.keystrokes.training.table import read_table, write_table
-from tests.support.tables import essay_table, fixed_table
+from tests.support.tables import essay_table, fixed_table, sentence_table
 
 
 @pytest.fixture(autouse=True)
@@ -39,9 +40,44 @@ def watchword_model(*arguments):
     ],
 )
 def test_training_gives_a_model_of_the_depth_asked_for(saved, tmp_path, table, says):
-    output = watchword_model("train", saved(table), "--layers=3", "--steps=25", "--out=mine")
+    output = watchword_model(
+        "train", saved(table), "--layers=3", "--steps=25", "--only=password", "--out=mine"
+    )
     assert says in output and "100%" in output
     assert len(Model.load(tmp_path / "mine").network.blocks) == 3
+
+
+def test_a_trained_text_model_can_be_served_and_outlives_other_commands(saved, tmp_path):
+    output = watchword_model(
+        "train", saved(sentence_table()), "--only=text", "--steps=3", "--out=a"
+    )
+    assert "Any text: Calibrated on 2 typists" in output
+    trained = TextModel.load(tmp_path / "a")
+    assert trained.version != TextModel.load().version
+    assert Model.load(tmp_path / "a").calibration == Model.load().calibration
+
+    watchword_model("calibrate", saved(fixed_table(typists=3, samples=6)), "--model=a", "--out=b")
+    assert TextModel.load(tmp_path / "b").calibration == trained.calibration
+
+
+def test_free_text_calibrates_both_models(saved, tmp_path):
+    output = watchword_model("calibrate", saved(essay_table(typists=5)), "--half", "--out=mine")
+    assert "Calibrated keyboard, keyboard for any text" in output
+    points = TextModel.load(tmp_path / "mine").calibration.inputs["keyboard"].points
+    assert {point.typists for point in points} == {3}
+
+
+@pytest.mark.parametrize("command", ["train", "calibrate", "evaluate"])
+def test_a_password_typed_many_times_is_no_free_text(saved, command):
+    with pytest.raises(Invalid, match=r"table\.csv: too little free text"):
+        watchword_model(command, saved(fixed_table(samples=50)), "--only=text", "--out=mine")
+
+
+def test_evaluating_free_text_reports_the_guarantee(saved, tmp_path):
+    watchword_model("evaluate", saved(sentence_table(typists=4)), "--only=text")
+    report = (tmp_path / "evaluation" / "report.md").read_text()
+    assert "## Any text, keyboard, 4 typists" in report and "| 5 | 0.0% | 100.0% | 0.0% |" in report
+    assert "| 25.0% | 25.0% |" in report.split("The best forgery")[1]
 
 
 def test_calibrating_one_input_keeps_the_others(saved, tmp_path):

@@ -5,6 +5,7 @@ import numpy as np
 from app.keystrokes.sample import Sample, timings_of
 from app.keystrokes.training.table import Table
 from tests.support.hands import Hand
+from tests.support.writers import Writer
 
 TEXT = "the rain in the north set in then "
 
@@ -35,6 +36,18 @@ def essay_table(typists=6, repeats=12):
                 down_ms, up_ms = start_ms + times["down"], start_ms + times["up"]
                 rows.append((f"t{typist}", 1, key, down_ms, up_ms, "keyboard"))
             start_ms = down_ms
+    return table_of(rows)
+
+
+def sentence_table(typists=6, sentences=15):
+    """Everyone types sentences of their own."""
+    rows = []
+    for typist in range(typists):
+        writer = Writer(typist)
+        for number in range(sentences):
+            text = writer.sentence()
+            for key, times in zip(text, writer.sample(text)["keys"], strict=True):
+                rows.append((f"t{typist}", number, key, times["down"], times["up"], "keyboard"))
     return table_of(rows)
 
 

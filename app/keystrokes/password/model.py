@@ -1,6 +1,5 @@
 """A network, its calibration and a similarity metric, kept as three files of numbers."""
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,19 +9,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 
-from app.errors import Invalid
+from app.keystrokes import SHIPPED
 from app.keystrokes.calibration import Calibration, Kind
 from app.keystrokes.evidence import Evidence, Field, Scores
+from app.keystrokes.model_files import ModelFiles, write_files
 from app.keystrokes.password.leaning import samples_for_device
 from app.keystrokes.password.network import Network, Reading
-from app.keystrokes.password.similarity import METRIC_FILE, SHIPPED, Floats, load_metric
+from app.keystrokes.password.similarity import METRIC_FILE, Floats, load_metric
 from app.keystrokes.sample import INTERVAL, Input, Timings
 from app.keystrokes.scale import Scale
 
-WEIGHTS_FILE = "network.npz"
-CALIBRATION_FILE = "calibration.json"
+FILES = ModelFiles("network.npz", "calibration.json", Network.for_weights)
 
 
 class Probes(NamedTuple):
@@ -47,45 +45,17 @@ class Model:
         # A login's matrices are too small to gain from threads, which would only slow other logins.
         torch.set_num_threads(1)
         folder = path or SHIPPED
-        try:
-            weights = (folder / WEIGHTS_FILE).read_bytes()
-            measured = (folder / CALIBRATION_FILE).read_bytes()
-        except OSError as error:
-            raise Invalid(
-                f"{error.filename}: {error.strerror}; "
-                "a model is the folder that `watchword model train` writes"
-            ) from None
-        try:
-            network = Network.from_bytes(weights)
-            calibration = Calibration.model_validate_json(measured)
-        except Invalid as error:
-            raise Invalid(f"{folder / WEIGHTS_FILE}: {error}") from None
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = "".join(f"{part}: " for part in first["loc"])
-            raise Invalid(f"{folder / CALIBRATION_FILE}: {place}{first['msg']}") from None
-        if hashlib.sha256(weights).hexdigest() != calibration.weights_sha256:
-            raise Invalid(
-                f"{folder / WEIGHTS_FILE} is damaged, or {CALIBRATION_FILE} is for other weights"
-            )
-        return cls(network, calibration, load_metric(folder))
+        return cls(*FILES.read(folder), load_metric(folder))
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return FILES.are_in(folder)
 
     def save(self, folder: Path) -> None:
-        """Writes every file in full before any replaces an earlier one. Raises Invalid."""
+        """Raises Invalid."""
         rows = ",\n".join(json.dumps(row) for row in self.metric.round(4).tolist())
-        files = {
-            WEIGHTS_FILE: self.network.to_bytes(),
-            CALIBRATION_FILE: f"{self.calibration.model_dump_json(indent=1)}\n".encode(),
-            METRIC_FILE: f"[\n{rows}\n]\n".encode(),
-        }
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, content in files.items():
-                (folder / f"{name}.partial").write_bytes(content)
-            for name in files:
-                (folder / f"{name}.partial").replace(folder / name)
-        except OSError as error:
-            raise Invalid(f"{error.filename or folder}: {error.strerror}") from None
+        metric = {METRIC_FILE: f"[\n{rows}\n]\n".encode()}
+        write_files(folder, FILES.contents(self.network, self.calibration) | metric)
 
     def weigh_probes(self, enrolled: Timings, probes: Timings, input: Input) -> list[Evidence]:
         """The evidence of each probe on its own.

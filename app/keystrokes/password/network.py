@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from app.keystrokes.archive import read_weights, write_weights
 from app.keystrokes.evidence import Scores
 from app.keystrokes.password.features import KEY_FEATURES, PHRASE_FEATURES, WINDOW, compare
 from app.keystrokes.sample import Timings
@@ -81,15 +80,10 @@ class Network(nn.Module):
             spread = float(features.spread)
         return Reading(scores, own_holds, spread)
 
-    def to_bytes(self) -> bytes:
-        return write_weights(self)
-
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        """The reverse of `to_bytes`. Raises Invalid."""
-        return read_weights(
-            content, lambda state: cls(layers=sum(name.endswith(".output.bias") for name in state))
-        )
+    def for_weights(cls, weights: dict[str, Tensor]) -> Self:
+        """An empty network of the depth that these weights have."""
+        return cls(layers=sum(name.endswith(".output.bias") for name in weights))
 
 
 def _block() -> nn.ModuleDict:

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from app.errors import Invalid
+from app.keystrokes import SHIPPED
 from app.keystrokes.sample import Timings
 from app.keystrokes.screening import holds_vary
 
 Floats = NDArray[np.float64]
 
-SHIPPED = Path(__file__).parents[1] / "weights"
 METRIC_FILE = "similarity.json"
 QUANTILES = [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95]
 _STATISTICS = 3 * (len(QUANTILES) + 2) + 4

@@ -12,9 +12,10 @@ import torch
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from app.keystrokes import SHIPPED
 from app.keystrokes.calibration import Calibration, Kind
 from app.keystrokes.evidence import Evidence, Rank, Scores
-from app.keystrokes.model_files import SHIPPED, ModelFiles, write_files
+from app.keystrokes.model_files import ModelFiles, write_files
 from app.keystrokes.sample import Floats, Input
 from app.keystrokes.scale import Scale
 from app.keystrokes.text.network import Network

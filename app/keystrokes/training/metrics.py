@@ -44,9 +44,3 @@ def least_cllr(genuine: Scores, impostor: Scores) -> float:
     share = share.clip(1e-12, 1 - 1e-12)
     ratios = np.log(share / (1 - share))[place]
     return cllr(ratios[: len(genuine)], ratios[len(genuine) :])
-
-
-def bar_for(false_accepts: float, impostor: Scores) -> float:
-    """The lowest score to demand so that at most this share of the impostors reaches it."""
-    allowed = int(false_accepts * len(impostor))
-    return float(np.nextafter(np.sort(impostor)[-allowed - 1], np.inf))

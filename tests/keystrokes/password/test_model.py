@@ -9,15 +9,18 @@ import numpy as np
 import pytest
 
 from app.errors import Invalid
+from app.keystrokes import SHIPPED
+from app.keystrokes.archive import write_weights
 from app.keystrokes.calibration import Kind
 from app.keystrokes.evidence import Field
-from app.keystrokes.password.model import CALIBRATION_FILE, SHIPPED, WEIGHTS_FILE, Model
+from app.keystrokes.password.model import FILES, Model
 from app.keystrokes.password.network import Network
 from app.keystrokes.password.similarity import METRIC_FILE
-from app.keystrokes.password.training.conditions import CONDITIONS
-from app.keystrokes.password.training.forgeries import random_timings, withheld
+from app.keystrokes.password.training.forgeries import random_timings
 from app.keystrokes.password.training.weighing import passes
 from app.keystrokes.sample import HOLD, INTERVAL
+from app.keystrokes.training.conditions import CONDITIONS
+from app.keystrokes.training.devices import withheld
 from tests.support.hands import Hand, retimed
 from tests.support.tables import timings
 
@@ -39,10 +42,10 @@ def passed(model, enrolled, probes, input="keyboard"):
 
 
 def replace_weights(folder, content):
-    (folder / WEIGHTS_FILE).write_bytes(content)
-    calibration = json.loads((folder / CALIBRATION_FILE).read_text())
+    (folder / FILES.weights).write_bytes(content)
+    calibration = json.loads((folder / FILES.calibration).read_text())
     calibration["weights_sha256"] = hashlib.sha256(content).hexdigest()
-    (folder / CALIBRATION_FILE).write_text(json.dumps(calibration))
+    (folder / FILES.calibration).write_text(json.dumps(calibration))
 
 
 @pytest.mark.parametrize("input", ["keyboard", "keypad", "touch"])
@@ -162,13 +165,13 @@ def test_the_largest_comparison_takes_bounded_memory(model):
 
 def test_a_saved_model_has_the_bytes_that_it_was_loaded_from(model, tmp_path):
     model.save(tmp_path)
-    for name in (WEIGHTS_FILE, CALIBRATION_FILE, METRIC_FILE):
+    for name in (FILES.weights, FILES.calibration, METRIC_FILE):
         assert (tmp_path / name).read_bytes() == (SHIPPED / name).read_bytes()
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5e6
 
 
 def test_a_folder_with_a_calibration_of_the_first_format_opens_whole(folder, tmp_path):
-    shutil.copy(FORMAT_1, folder / CALIBRATION_FILE)
+    shutil.copy(FORMAT_1, folder / FILES.calibration)
     model = Model.load(folder)
     for input, grid in json.loads(FORMAT_1.read_text())["inputs"].items():
         assert model.calibration.inputs[input].correlation == grid["correlation"]
@@ -193,7 +196,7 @@ def test_a_folder_with_a_calibration_of_the_first_format_opens_whole(folder, tmp
 def test_a_damaged_calibration_of_the_first_format_names_the_place(folder):
     calibration = json.loads(FORMAT_1.read_text())
     del calibration["inputs"]["touch"]["points"][1]["other_mean"]
-    (folder / CALIBRATION_FILE).write_text(json.dumps(calibration))
+    (folder / FILES.calibration).write_text(json.dumps(calibration))
     with pytest.raises(Invalid, match="inputs: touch: points: 1: other_mean"):
         Model.load(folder)
 
@@ -204,15 +207,15 @@ def test_a_missing_model_says_what_is_expected(tmp_path):
 
 
 def test_weights_that_the_calibration_was_not_fitted_to_are_refused(folder):
-    (folder / WEIGHTS_FILE).write_bytes(Network(1).to_bytes())
+    (folder / FILES.weights).write_bytes(write_weights(Network(1)))
     with pytest.raises(Invalid, match=r"network\.npz is damaged"):
         Model.load(folder)
 
 
 def test_a_bad_calibration_names_the_place(folder):
-    calibration = json.loads((folder / CALIBRATION_FILE).read_text())
+    calibration = json.loads((folder / FILES.calibration).read_text())
     calibration["inputs"]["touch"]["points"][1]["owner_deviation"] = 0
-    (folder / CALIBRATION_FILE).write_text(json.dumps(calibration))
+    (folder / FILES.calibration).write_text(json.dumps(calibration))
     with pytest.raises(Invalid, match="inputs: touch: points: 1: owner_deviation"):
         Model.load(folder)
 
@@ -240,6 +243,6 @@ def test_pickled_objects_in_the_weights_are_never_run(folder, tmp_path):
 def test_weights_that_are_not_finite_are_refused(folder):
     network = Model.load().network
     next(network.parameters()).data[0] = np.nan
-    replace_weights(folder, network.to_bytes())
+    replace_weights(folder, write_weights(network))
     with pytest.raises(Invalid, match="not finite"):
         Model.load(folder)

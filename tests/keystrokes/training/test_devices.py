@@ -1,6 +1,5 @@
 import numpy as np
 
-from app.keystrokes.password.training import forgeries
 from app.keystrokes.password.training.recorders import record
 from app.keystrokes.sample import HOLD, INTERVAL
 from app.keystrokes.training import devices
@@ -37,6 +36,6 @@ def test_a_hold_that_is_labelled_the_devices_owes_nothing_to_the_typist():
 
 
 def test_withholding_drops_the_share_asked_for_from_one_row():
-    thinned = forgeries.withheld(SAMPLES, HOLD, 0.4, np.random.default_rng(0))
+    thinned = devices.withheld(SAMPLES, HOLD, 0.4, np.random.default_rng(0))
     assert (np.isnan(thinned[:, HOLD]).sum(axis=-1) == 4).all()
     np.testing.assert_array_equal(thinned[:, INTERVAL], SAMPLES[:, INTERVAL])

@@ -68,6 +68,28 @@ def test_condensed_klicke_gets_release_times(tmp_path):
     assert rows(IMPORTERS["klicke"](path)) == [("3", 1, "a", 10, 100), ("3", 1, " ", 200, None)]
 
 
+@pytest.mark.parametrize("name", ["aalto", "villani", "neuroqwerty"])
+def test_condensed_free_text_keeps_its_samples_and_groups(tmp_path, name):
+    columns = {
+        "typist": [7, 7, 8],
+        "sample": [1, 0, 0],
+        "key": ["b", "a", "Other"],
+        "down_ms": [5, 100, 0],
+        "hold_ms": [80, -1, 60],
+        "parkinsons": [True, True, False],
+    }
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "set.parquet")
+    table = IMPORTERS[name](tmp_path / "set.parquet")
+    assert table.key.tolist() == ["a", "b", "Other"] and table.sample.tolist() == [0, 1, 0]
+    np.testing.assert_array_equal(table.up_ms, [np.nan, 85, 60])
+    assert table.groups() == {"7": "with Parkinson's", "8": "without Parkinson's"}
+
+    del columns["sample"]
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "set.parquet")
+    with pytest.raises(Invalid, match="expected a Parquet file with typist, sample"):
+        IMPORTERS[name](tmp_path / "set.parquet")
+
+
 def test_cmu_seconds_become_times_in_ms_and_repetitions_count_across_days(tmp_path):
     header = ",".join(["subject", "sessionIndex", "rep", *HOLDS, *INTERVALS])
     line = ",".join(["s002", "3", "7", *["0.0905"] * 11, *["0.2"] * 10])

@@ -38,8 +38,3 @@ def test_the_least_cost_is_that_of_the_true_ratios_however_they_were_distorted()
     expected = quad(lambda x: norm.pdf(x, 2, 2) * np.log2(1 + np.exp(-x)), -30, 30)[0]
     assert metrics.cllr(genuine, impostor) == pytest.approx(expected, abs=1e-3)
     assert metrics.least_cllr(genuine**3 + 9, impostor**3 + 9) == pytest.approx(expected, abs=2e-3)
-
-
-def test_the_bar_lets_in_the_share_asked_for():
-    impostor = np.arange(1000.0)
-    assert (impostor >= metrics.bar_for(0.01, impostor)).sum() == 10

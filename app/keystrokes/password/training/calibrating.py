@@ -1,6 +1,5 @@
 """Measures how owners and impostors score, by length, enrolment size, holds and spread."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
@@ -12,21 +11,15 @@ import numpy as np
 from app.errors import Invalid
 from app.keystrokes.calibration import Calibration, Grid, Point
 from app.keystrokes.evidence import Scores
+from app.keystrokes.model_files import digest_of
 from app.keystrokes.password.model import Model
 from app.keystrokes.password.network import Network
-from app.keystrokes.password.training.conditions import (
-    AS_RECORDED,
-    CONDITIONS,
-    NO_RELEASES,
-    SOME_HOLDS_SET,
-    part_of,
-    two_fields,
-    under,
-)
+from app.keystrokes.password.training.conditions import part_of, two_fields, under
 from app.keystrokes.password.training.protocols import Protocol, Round, Trials, logins, run
 from app.keystrokes.password.training.recordings import Phrase
 from app.keystrokes.sample import Input
 from app.keystrokes.scale import LEAST_DEVIATION, Scale
+from app.keystrokes.training.conditions import AS_RECORDED, CONDITIONS, NO_RELEASES, SOME_HOLDS_SET
 from app.keystrokes.training.progress import Track, untracked
 
 _LENGTHS = (6, 8, 11, 16, 24)
@@ -56,7 +49,7 @@ def calibrate(network: Network, phrases: list[Phrase], track: Track = untracked)
                 " calibrate; train for more steps, or on more typists"
             )
         inputs[input] = Grid(correlation=_correlation(network, typed), points=points)
-    return Calibration(weights_sha256=hashlib.sha256(network.to_bytes()).hexdigest(), inputs=inputs)
+    return Calibration(weights_sha256=digest_of(network), inputs=inputs)
 
 
 def recalibrate(model: Model, phrases: list[Phrase], track: Track = untracked) -> Model:

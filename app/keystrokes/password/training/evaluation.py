@@ -5,13 +5,7 @@ from functools import partial
 
 from app.keystrokes.password.model import Model
 from app.keystrokes.password.training.baselines import robust_manhattan, scaled_manhattan
-from app.keystrokes.password.training.conditions import (
-    CONDITIONS,
-    FIRST_KEYS,
-    part_of,
-    two_fields,
-    under,
-)
+from app.keystrokes.password.training.conditions import part_of, two_fields, under
 from app.keystrokes.password.training.protocols import (
     FIRST_FIVE,
     FIRST_TEN,
@@ -25,6 +19,7 @@ from app.keystrokes.password.training.recordings import Phrase
 from app.keystrokes.password.training.stresses import stresses
 from app.keystrokes.password.training.weighing import Weighed, weigh
 from app.keystrokes.screening import MIN_KEYS
+from app.keystrokes.training.conditions import CONDITIONS, FIRST_KEYS
 from app.keystrokes.training.progress import Track, untracked
 
 # Two fields are cut from one phrase, and may share one key.

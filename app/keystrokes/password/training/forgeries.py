@@ -33,12 +33,3 @@ def median_timings(samples: Timings) -> Timings:
     """`[1, 2, key]`: the median of each timing over other people's samples."""
     median: Timings = np.ma.median(np.ma.masked_invalid(samples), axis=0).filled(np.nan)
     return median[None]
-
-
-def withheld(timings: Timings, row: int, share: float, rng: np.random.Generator) -> Timings:
-    """A copy that lacks about this share of its holds or intervals, picked at random."""
-    keys = timings.shape[-1]
-    lost = rng.random((len(timings), keys)).argsort(axis=-1) < round(share * keys)
-    thinned = timings.copy()
-    thinned[:, row][lost] = np.nan
-    return thinned

@@ -1,23 +1,16 @@
 """An evaluation as tables of text."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from app.keystrokes.password.training.evaluation import Evaluation, Outcome
 from app.keystrokes.password.training.protocols import PUBLISHED, Trials
 from app.keystrokes.password.training.weighing import Weighed
 from app.keystrokes.training import metrics
+from app.keystrokes.training.sheets import Sheet
 
 LEGEND = "In brackets: among the 2nd, 4th, 6th... typists, whom `calibrate --half` leaves out."
 
 _RATES = (0.1, 0.01)
-
-
-class Sheet(NamedTuple):
-    """A table whose first row names its columns."""
-
-    title: str
-    rows: list[list[str]]
 
 
 def sheets(evaluation: Evaluation) -> list[Sheet]:
@@ -51,12 +44,6 @@ def sheets(evaluation: Evaluation) -> list[Sheet]:
         Sheet(f"Under stress, {usual}", [["Attempts", "Accepted"], *stresses]),
     ]
     return [sheet for sheet in every if len(sheet.rows) > 1]
-
-
-def as_markdown(sheet: Sheet) -> str:
-    header, *body = sheet.rows
-    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body)]
-    return "\n".join([f"## {sheet.title}", "", *lines, ""])
 
 
 def _errors(outcome: Outcome) -> list[str]:

@@ -10,7 +10,7 @@ from app.keystrokes.password.training.protocols import SAMPLES_A_DAY, Login, Pro
 from app.keystrokes.password.training.recordings import Phrase
 from app.keystrokes.password.training.weighing import Weighed, passes
 from app.keystrokes.sample import HOLD, INTERVAL, Timings
-from app.keystrokes.training.devices import on_clock, with_holds
+from app.keystrokes.training.devices import on_clock, with_holds, withheld
 
 Weigher = Callable[[Timings, Timings], list[Evidence]]
 
@@ -37,11 +37,9 @@ def stresses(phrase: Phrase, protocol: Protocol, weigh: Weigher) -> dict[str, We
             "Owners, last release missing": with_holds(own, np.nan, last_key),
             "Owners, 33 ms clock since enrolling": on_clock(own, _COARSE_CLOCK_MS, rng),
             "Impostors, 33 ms clock since enrolling": on_clock(impostors, _COARSE_CLOCK_MS, rng),
-            "Impostors, 45% of releases withheld": forgeries.withheld(
-                impostors, HOLD, _WITHHELD_SHARE, rng
-            ),
+            "Impostors, 45% of releases withheld": withheld(impostors, HOLD, _WITHHELD_SHARE, rng),
             "Impostors, every release withheld": with_holds(impostors, np.nan),
-            "Impostors, 45% of intervals withheld": forgeries.withheld(
+            "Impostors, 45% of intervals withheld": withheld(
                 impostors, INTERVAL, _WITHHELD_SHARE, rng
             ),
             "The median of the impostors": forgeries.median_timings(impostors),

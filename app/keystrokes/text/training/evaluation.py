@@ -1,6 +1,6 @@
 """Measures the any-text model on one table's typists, as tables of text."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from operator import attrgetter
 
@@ -11,11 +11,10 @@ from app.keystrokes.text.features import ALPHABET
 from app.keystrokes.text.model import TextModel
 from app.keystrokes.text.scorer import TypedText
 from app.keystrokes.text.training.forgeries import best_forgeries
-from app.keystrokes.text.training.protocols import Protocol
+from app.keystrokes.text.training.protocols import Change, Protocol
 from app.keystrokes.text.training.trials import OUTSIDER, RATE, App, Tries, run
-from app.keystrokes.text.training.writers import cut
 from app.keystrokes.training.conditions import AS_RECORDED, CONDITIONS, Condition, set_holds
-from app.keystrokes.training.devices import on_clock, withheld
+from app.keystrokes.training.devices import withheld
 from app.keystrokes.training.metrics import equal_error_rate
 from app.keystrokes.training.progress import Track, untracked
 from app.keystrokes.training.sheets import Sheet
@@ -27,53 +26,66 @@ _FEWEST_IN_A_TENTH = 20
 _FIGURES = ["EER", "Owners in", "Impostors in", "Owners, no crowd", "Impostors, no crowd"]
 _GREEK = str.maketrans(ALPHABET.strip(), "".join(map(chr, range(ord("α"), ord("α") + 26))))
 
-_EVERYONE_HAS: dict[str, Condition] = {
-    **{name: it for name, it in CONDITIONS.items() if name != AS_RECORDED},
-    "Holds of 50-110 ms at random": set_holds(50, 110),
-}
-_ANSWERS_HAVE: dict[str, Condition] = {
-    "A 33 ms clock": lambda timings, rng: on_clock(timings, 100 / 3, rng),
-    "45% of releases withheld": lambda timings, rng: withheld(timings, HOLD, 0.45, rng),
-    "Every release withheld": lambda timings, rng: withheld(timings, HOLD, 1, rng),
-    "45% of intervals withheld": lambda timings, rng: withheld(timings, INTERVAL, 0.45, rng),
-}
-
 
 def evaluate(
     model: TextModel, everyone: Protocol, groups: Mapping[str, str], track: Track = untracked
 ) -> list[Sheet]:
     """`groups` gives each typist's group, if they have any. The app has the first 400 typists."""
     protocol = everyone.among(everyone.people[:_MOST_USERS])
-    size, rng = protocol.usual_size, np.random.default_rng(0)
+    usual = protocol.usual_size
 
     def sheet(title: str, header: str, cases: dict[str, tuple[Protocol, int]]) -> Sheet:
-        rows = [[it, *_figures(*run(model, *cases[it]))] for it in track(list(cases), title)]
+        rows = [[it, *_figures(*run(model, *cases[it]))] for it in track(list(cases), header)]
         return Sheet(title, [[header, *_FIGURES], *rows])
 
     sizes = {str(it): (protocol, it) for it in (5, 10, 20) if it <= protocol.largest_size}
-    everyone_has = {name: partial(_under, it, rng) for name, it in _EVERYONE_HAS.items()}
-    everyone_has["Letters outside a to z"] = lambda it: it._replace(text=it.text.translate(_GREEK))
-    answers_have = {name: partial(_under, it, rng) for name, it in _ANSWERS_HAVE.items()}
-    answers_have["Another text's timings"] = lambda it: it._replace(text=it.text[::-1])
-
-    def changed(
-        changes: Mapping[str, Callable[[TypedText], TypedText]], enrolled_too: bool
-    ) -> dict[str, tuple[Protocol, int]]:
-        return {
-            name: (protocol.changed(change, enrolled_too=enrolled_too), size)
-            for name, change in changes.items()
-        }
-
+    devices = {name: (protocol.changed(it, True), usual) for name, it in everyone_has().items()}
+    odd = {name: (protocol.changed(it, False), usual) for name, it in answers_have().items()}
+    alike = {name: (it, 10) for name, it in tenths(everyone).items()}
     title = f"Any text, {protocol.input}, {len(protocol.people)} typists: {protocol.description}"
     sheets = [
         sheet(title, "Texts enrolled", sizes),
-        sheet(f"On other devices, {size} texts", "Everyone has", changed(everyone_has, True)),
-        sheet(f"Odd answers, {size} texts", "Answers have", changed(answers_have, False)),
-        sheet("Apps of like typists, 10 texts", "Users", dict(_alike(everyone))),
+        sheet(f"On other devices, {usual} texts", "Everyone has", devices),
+        sheet(f"Odd answers, {usual} texts", "Answers have", odd),
+        sheet("Apps of like typists, 10 texts", "Users", alike),
         _fairness(model, protocol, groups),
-        _forgeries(App.enrol(model, protocol, 10), rng),
+        _forgeries(App.enrol(model, protocol, 10)),
     ]
     return [it for it in sheets if len(it.rows) > 1]
+
+
+def everyone_has() -> dict[str, Change]:
+    """What another device or language does to every text."""
+    conditions = {name: it for name, it in CONDITIONS.items() if name != AS_RECORDED}
+    changes = _changes(conditions | {"Holds of 50-110 ms at random": set_holds(50, 110)})
+    changes["Letters outside a to z"] = lambda it: it._replace(text=it.text.translate(_GREEK))
+    return changes
+
+
+def answers_have() -> dict[str, Change]:
+    """What may happen to answers, and not to the texts that were enrolled."""
+    changes = _changes(
+        {
+            "A 33 ms clock": CONDITIONS["A 33 ms clock"],
+            "45% of releases withheld": lambda it, rng: withheld(it, HOLD, 0.45, rng),
+            "Every release withheld": lambda it, rng: withheld(it, HOLD, 1, rng),
+            "45% of intervals withheld": lambda it, rng: withheld(it, INTERVAL, 0.45, rng),
+        }
+    )
+    changes["Another text's timings"] = lambda it: it._replace(text=it.text[::-1])
+    return changes
+
+
+def tenths(everyone: Protocol) -> dict[str, Protocol]:
+    """The slowest tenth of the typists and the fastest, if there are enough."""
+    by_pace = sorted(everyone.people, key=attrgetter("interval_ms"))
+    tenth = min(len(by_pace) // 10, _MOST_USERS)
+    if tenth < _FEWEST_IN_A_TENTH:
+        return {}
+    return {
+        f"The slowest tenth, {tenth}": everyone.among(by_pace[-tenth:]),
+        f"The fastest tenth, {tenth}": everyone.among(by_pace[:tenth]),
+    }
 
 
 def _figures(owners: Tries, impostors: Tries) -> list[str]:
@@ -83,17 +95,12 @@ def _figures(owners: Tries, impostors: Tries) -> list[str]:
     return [f"{share:.1%}" for share in shares]
 
 
-def _under(condition: Condition, rng: np.random.Generator, typed: TypedText) -> TypedText:
-    [timings] = condition(typed.timings[None], rng)
-    return cut(typed._replace(timings=timings), 0, timings.shape[1])
+def _changes(conditions: dict[str, Condition]) -> dict[str, Change]:
+    def under(condition: Condition, rng: np.random.Generator, typed: TypedText) -> TypedText:
+        [timings] = condition(typed.timings[None], rng)
+        return TypedText(typed.text[: timings.shape[1]], timings)
 
-
-def _alike(everyone: Protocol) -> Iterator[tuple[str, tuple[Protocol, int]]]:
-    by_pace = sorted(everyone.people, key=attrgetter("interval_ms"))
-    tenth = min(len(by_pace) // 10, _MOST_USERS)
-    if tenth >= _FEWEST_IN_A_TENTH:
-        yield f"The slowest tenth, {tenth}", (everyone.among(by_pace[-tenth:]), 10)
-        yield f"The fastest tenth, {tenth}", (everyone.among(by_pace[:tenth]), 10)
+    return {name: partial(under, it, np.random.default_rng(0)) for name, it in conditions.items()}
 
 
 def _fairness(model: TextModel, protocol: Protocol, groups: Mapping[str, str]) -> Sheet:
@@ -111,10 +118,9 @@ def _fairness(model: TextModel, protocol: Protocol, groups: Mapping[str, str]) -
     return Sheet("Fairness, 10 texts", [["Owners", "Typists", "Owners in"], *rows])
 
 
-def _forgeries(app: App, rng: np.random.Generator) -> Sheet:
-    users, tries = len(app.crowd), []
-    for forgery in best_forgeries(app, _GENERATIONS, rng):
-        tries.append(app.owners_and_impostors([forgery], [OUTSIDER])[1])
+def _forgeries(app: App) -> Sheet:
+    users, forgeries = len(app.crowd), best_forgeries(app, _GENERATIONS, np.random.default_rng(0))
+    tries = [app.owners_and_impostors([it], [OUTSIDER])[1] for it in forgeries]
     assert RATE
     shares = [
         max(int(RATE * users), 1) / users,

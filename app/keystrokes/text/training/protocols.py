@@ -15,6 +15,8 @@ RUN = 60
 ENOUGH = f"2 typists must each have typed 15 sentences, or {15 * RUN} characters of free text"
 _SHORTEST_SENTENCE = 5
 
+Change = Callable[[TypedText], TypedText]
+
 
 class Person(NamedTuple):
     """A profile of n texts holds the first n of `enrolled`."""
@@ -44,7 +46,7 @@ class Protocol:
     def among(self, people: Iterable[Person]) -> Self:
         return replace(self, people=list(people))
 
-    def changed(self, change: Callable[[TypedText], TypedText], *, enrolled_too: bool) -> Self:
+    def changed(self, change: Change, enrolled_too: bool) -> Self:
         """The same, with every answer passed through `change`."""
         return self.among(
             Person(name, [*map(change, texts)] if enrolled_too else texts, [*map(change, answers)])
@@ -67,7 +69,8 @@ def _protocol(input: Input, writers: Writers) -> Protocol:
     elif count >= 6 and length >= 4 * RUN:
         description, split, size = "runs from 5 samples enrol; the last's are tried", _samples, 5
     else:
-        description, split, size = "the first runs enrol; the last 5 are tried", _ends, 10
+        split = _sittings if length >= 15 * RUN else _ends
+        description, size = "the first runs enrol; the last 5 are tried", 10
     people = [person for name, samples in writers.items() if (person := split(name, samples))]
     return Protocol(input, description, people, size)
 
@@ -91,6 +94,13 @@ def _ends(name: str, samples: list[TypedText]) -> Person | None:
     if len(whole.text) < 15 * RUN:
         return None
     return Person(name, _runs(whole, 10), _runs(cut(whole, len(whole.text) - 5 * RUN, 5 * RUN), 5))
+
+
+def _sittings(name: str, samples: list[TypedText]) -> Person | None:
+    """No run spans two sittings, and one who came twice is tried on the second."""
+    if len(samples[0].text) < 10 * RUN or len(samples[-1].text) < 5 * RUN:
+        return None
+    return _ends(name, samples)
 
 
 def _runs(typed: TypedText, count: int) -> list[TypedText]:

@@ -3,12 +3,12 @@
 import pytest
 
 from app.keystrokes.password.model import Model
-from app.keystrokes.password.training.conditions import AS_RECORDED
 from app.keystrokes.password.training.evaluation import evaluate
 from app.keystrokes.password.training.protocols import NEXT_DAY, PUBLISHED
 from app.keystrokes.password.training.recordings import find_phrases
 from app.keystrokes.password.training.stresses import RANDOM
 from app.keystrokes.training import metrics
+from app.keystrokes.training.conditions import AS_RECORDED
 from app.keystrokes.training.importers import IMPORTERS
 
 SETS = {

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from app.keystrokes.archive import write_weights
 from app.keystrokes.password.network import Network, Reading
 from app.keystrokes.password.training.calibrating import calibrate
 from app.keystrokes.password.training.episodes import ATTEMPTS, draw_episodes
@@ -51,7 +52,7 @@ def test_training_on_essays_learns_to_verify_a_phrase():
 def test_a_seed_fixes_the_weights():
     habits = habits_of(essay_table())
     first, again, other = (
-        fit(habits, layers=1, steps=3, rng=np.random.default_rng(seed)).to_bytes()
+        write_weights(fit(habits, layers=1, steps=3, rng=np.random.default_rng(seed)))
         for seed in (1, 1, 2)
     )
     assert first == again != other
