@@ -1,5 +1,6 @@
 """What every `/v1` request passes first: its key, its body's limit, and its user's turn."""
 
+import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -35,11 +36,11 @@ def keyed_router(tag: str) -> APIRouter:
 
 
 class Gate:
-    """Admits keys, and remembers each for `keys.TRUSTED_S`."""
+    """Admits keys. Requests within `keys.TRUSTED_S` share a lookup, which keeps them in order."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._trusted: dict[str, tuple[float, keys.Key]] = {}
+        self._lookups: dict[str, tuple[float, asyncio.Task[keys.Key]]] = {}
         # Threads of its own, so that requests which need no database pass those that wait for it.
         self._threads = CapacityLimiter(4)
 
@@ -47,11 +48,15 @@ class Gate:
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise errors.Unauthorized("Send an API key as `Authorization: Bearer KEY`.")
-        now = time.monotonic()
-        until, key = self._trusted.get(token, (now, None))
-        if key is None or now >= until:
-            key = await self.ask(keys.authenticate, token)
-            self._trusted[token] = (now + keys.TRUSTED_S, key)
+        until, lookup = self._lookups.get(token, (0, None))
+        if lookup is None or time.monotonic() >= until:
+            lookup = asyncio.create_task(self.ask(keys.authenticate, token))
+            self._lookups[token] = (time.monotonic() + keys.TRUSTED_S, lookup)
+        try:
+            key = await lookup
+        except Exception:
+            self._lookups.pop(token, None)
+            raise
         if per_minute := self._store.settings.requests_per_minute:
             await self.ask(keys.charge, key, per_minute, time.time())
         return key
