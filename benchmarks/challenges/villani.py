@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from app.keystrokes.sample import sample_of
-from app.keystrokes.text.training.writers import runs_of, writers_of
+from app.keystrokes.text.training.writers import free_text_of, runs_of
 from app.keystrokes.training.importers import IMPORTERS
 from tests.support.hands import User
 from tests.support.processes import new_site
@@ -62,7 +62,7 @@ def main():
     parser.add_argument("--each-sitting", type=int, default=2, help="logins, of the first five")
     options = parser.parse_args()
     typists = list(
-        writers_of(IMPORTERS["villani"](options.data / "villani.parquet"))["keyboard"].values()
+        free_text_of(IMPORTERS["villani"](options.data / "villani.parquet"))["keyboard"].values()
     )
     replies = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, new_site(Path(folder)) as site:

@@ -30,7 +30,7 @@ def samples_for_device(samples: Timings, same_device: NDArray[np.bool_]) -> Timi
     keep = distances <= _ALIKE * usual
     latest = max(round(len(rest) * _LEFT_BY_EACH ** len(own)), REQUIRED_SAMPLES - len(own))
     keep[max(len(rest) - latest, 0) :] = True
-    return samples[np.concatenate([rest[keep], own])]
+    return samples.take(np.concatenate([rest[keep], own]), axis=0)
 
 
 def _distance(first: Floats, second: Floats) -> Floats:

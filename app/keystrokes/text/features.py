@@ -1,6 +1,6 @@
 """What the network sees of each key: which it is, and its timings beside most people's."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +13,24 @@ ALPHABET = "abcdefghijklmnopqrstuvwxyz "
 # The code of any other character, and of what lies beyond a text's ends.
 OTHER, EDGE = len(ALPHABET), len(ALPHABET) + 1
 CODES = EDGE + 1
-NUMBERS = 24
+# A key's numbers: its own measures, 9 of the next key's, 2 of the last's, and which those keys are.
+_MEASURES = 15
+NUMBERS = _MEASURES + 9 + 2 + 3 * CODES
+# Among them: 1 if the hold or interval is known, how unusual it is within this text, the flight
+# from the last key, and that to the next.
+HAS_HOLD, HAS_INTERVAL, OWN_HOLD, OWN_INTERVAL, FLIGHT, NEXT_FLIGHT = 0, 1, 2, 3, 6, _MEASURES + 6
 
-# No finger is this quick, but an on-screen keyboard is.
-_SHORTEST_HOLD_MS = 20.0
-_LONGEST_HOLD_MS = 1_000.0
-# Over a sentence, 99 hands in 100 stray more than 8 ms from their usual hold.
+# For a hold and for an interval. No finger's hold is shorter, but an on-screen keyboard's is.
+_SHORTEST_MS = np.array([[20], [0]], np.float32)
+_LONGEST_MS = np.array([[1_000], [4_000]], np.float32)
+# The same two, of `log_ms`; and the most deviations that count toward a text's level.
+_MIDDLES = np.array([[4.8], [5.2]], np.float32)
+_DEVIATIONS = np.array([[0.2], [0.45]], np.float32)
+_MOST_FOR_LEVEL = np.array([[5], [3]], np.float32)
+# 99 hands in 100 stray more than 8 ms from their usual hold.
 _STEADIEST_HOLDS_MS = 5.5
-_LONGEST_INTERVAL_MS = 4_000.0
 
+_WHICH = np.eye(CODES, dtype=np.float32)
 _ASCII = np.array([ALPHABET.find(chr(point).lower()) for point in range(128)])
 _ASCII[_ASCII < 0] = OTHER
 
@@ -34,14 +43,10 @@ class Usual(NamedTuple):
 
 
 class Features(NamedTuple):
-    """`numbers` is `[text, key, NUMBERS]`, and `around` is the codes before, of and after each key.
-
-    The numbers come in twos, for the hold and the interval: first whether each is known, then how
-    unusual each is for this typing, then how unusual it is for anyone.
-    """
+    """`numbers` is `[text, key, NUMBERS]`. `pairs` numbers each key with the one before it."""
 
     numbers: Floats
-    around: Codes
+    pairs: Codes
 
 
 def codes_of(text: str) -> Codes:
@@ -50,74 +55,55 @@ def codes_of(text: str) -> Codes:
 
 
 def log_ms(ms: Floats) -> Floats:
-    return np.log(ms + np.float32(20))
+    logs: Floats = np.log(ms + np.float32(20))
+    return logs
 
 
-def rhythm_of(timings: Timings) -> tuple[Floats, Floats]:
-    """The holds and intervals of `[text, 2, key]`, less pauses and holds that no finger made."""
-    holds, intervals = timings[:, HOLD], timings[:, INTERVAL]
-    holds = np.where((holds >= _SHORTEST_HOLD_MS) & (holds < _LONGEST_HOLD_MS), holds, np.nan)
-    holds = np.where(_mean(np.abs(holds - _mean(holds))) > _STEADIEST_HOLDS_MS, holds, np.nan)
-    intervals = np.where(intervals < _LONGEST_INTERVAL_MS, intervals, np.nan)
-    intervals[:, 0] = np.nan
-    return holds, intervals
+def rhythm_of(timings: Timings) -> Timings:
+    """`[text, 2, key]`, less pauses and holds that no finger made."""
+    rhythm = np.where((timings >= _SHORTEST_MS) & (timings < _LONGEST_MS), timings, np.nan)
+    holds = rhythm[:, HOLD]
+    holds[_mean(np.abs(holds - _mean(holds)))[:, 0] <= _STEADIEST_HOLDS_MS] = np.nan
+    rhythm[:, INTERVAL, 0] = np.nan
+    return rhythm
 
 
 def features_of(codes: Codes, timings: Timings, usual: Usual) -> Features:
     """For texts of one length: `codes` is `[text, key]` and `timings` is `[text, 2, key]`."""
-    holds, intervals = rhythm_of(timings)
-    before, log_holds, log_intervals = _shifted(codes, 1, EDGE), log_ms(holds), log_ms(intervals)
-    odd_holds = ((log_holds - usual.holds[codes]) / 0.2).clip(-5, 5)
-    odd_intervals = ((log_intervals - usual.intervals[before * CODES + codes]) / 0.45).clip(-4, 5)
+    texts, keys = codes.shape
+    padded = np.full((texts, keys + 2), EDGE)
+    padded[:, 1:-1] = codes
+    pairs = padded[:, :-2] * CODES + codes
+    rhythm = rhythm_of(timings)
+    known, logs = ~np.isnan(rhythm), log_ms(rhythm)
+
+    # Each of these is `[text, 2, key]`, for the hold and the interval.
+    expected = np.stack([usual.holds[codes], usual.intervals[pairs]], axis=1)
+    odd = ((logs - expected) / _DEVIATIONS).clip(-5, 5)
     # A hesitation says little of how fast someone types.
-    hold_level, pace = _mean(odd_holds), _mean(odd_intervals.clip(-3, 3))
-    own_holds, own_intervals = odd_holds - hold_level, 1.5 * np.tanh((odd_intervals - pace) / 1.5)
+    level = _mean(np.minimum(odd, _MOST_FOR_LEVEL))
+    own = odd - level
+    own[:, INTERVAL] = 1.5 * np.tanh(own[:, INTERVAL] / 1.5)
+
+    # `rows` has a margin at each end, so that a shifted view of it shows each key's neighbour.
+    rows = np.zeros((texts, _MEASURES, keys + 2), np.float32)
+    inner = rows[..., 1:-1]
+    inner[:, 0:2], inner[:, 2:4], inner[:, 4:6] = known, own, (logs - _MIDDLES) / _DEVIATIONS
     # From the last key's release to this press: below 0 for one who rolls from key to key.
-    flights = intervals - _shifted(holds, 1, np.nan)
-    of_next_too = [
-        own_holds,
-        own_intervals,
-        (log_intervals - 5.2) / 0.45,
-        np.arcsinh(flights / 50) - 0.7,
-        np.arcsinh((flights + holds) / 60) - 1.7,
-        np.tanh(flights / 15),
-    ]
-    known = np.isfinite(holds), np.isfinite(intervals)
-    columns = [
-        *known,
-        *of_next_too[:2],
-        odd_holds,
-        odd_intervals,
-        *of_next_too[2:],
-        (log_holds - 4.8) / 0.25,
-        hold_level,
-        pace,
-        2 * _mean(np.abs(own_holds)) - 1.5,
-        4 * _mean(np.abs(own_intervals)) - 2.5,
-        *(_shifted(column, 1, 0) for column in of_next_too[:2]),
-        *(_shifted(column, -1, 0) for column in (known[1], *of_next_too)),
-    ]
-    numbers = np.empty((NUMBERS, *codes.shape), np.float32)
-    for row, column in zip(numbers, columns, strict=True):
-        row[:] = column
-    numbers[np.isnan(numbers)] = 0
-    around = np.stack([before, codes, _shifted(codes, -1, EDGE)], axis=-1)
-    return Features(np.ascontiguousarray(numbers.transpose(1, 2, 0)), around)
+    flights = rhythm[:, INTERVAL, 1:] - rhythm[:, HOLD, :-1]
+    inner[:, 6, 1:] = np.arcsinh(flights / 50) - 0.7
+    inner[:, 7, 1:] = np.arcsinh((flights + rhythm[:, HOLD, 1:]) / 60) - 1.7
+    inner[:, 8, 1:] = np.tanh(flights / 15)
+    inner[:, 9:11], inner[:, 11:13], inner[:, 13:15] = odd, level, 3 * _mean(np.abs(own)) - 2
+    rows[np.isnan(rows)] = 0
+    measures = np.concatenate([inner, rows[:, :9, 2:], rows[:, 2:4, :-2]], axis=1)
+    around = (_WHICH[padded[:, at : at + keys]] for at in range(3))
+    return Features(np.concatenate([measures.swapaxes(1, 2), *around], axis=2), pairs)
 
 
 def _mean(values: Floats) -> Floats:
-    """`[text, 1]`: the mean of each text's known values, or 0."""
+    """The mean of the known values along the last axis, or 0."""
     known = ~np.isnan(values)
-    total = np.where(known, values, 0).sum(axis=1, keepdims=True)
-    mean: Floats = total / (known.sum(axis=1, keepdims=True, dtype=np.float32) + 1e-6)
+    total = values.sum(axis=-1, keepdims=True, where=known)
+    mean: Floats = total / (known.sum(axis=-1, keepdims=True, dtype=np.float32) + 1e-6)
     return mean
-
-
-def _shifted(values: NDArray[Any], by: int, fill: float) -> NDArray[Any]:
-    """For each key, the value of the key before it if `by` is 1, or after it if -1."""
-    result = np.empty_like(values)
-    if by > 0:
-        result[:, 0], result[:, 1:] = fill, values[:, :-1]
-    else:
-        result[:, -1], result[:, :-1] = fill, values[:, 1:]
-    return result

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import embedding, softplus
 
+from app.keystrokes.text import features
 from app.keystrokes.text.features import CODES, EDGE, NUMBERS, Usual
 
 WIDTH = 128
@@ -22,6 +23,12 @@ TRAITS = _SHARED + 2 * EDGE + 2 * COMMON_PAIRS
 _GROUPS = (_SHARED // 3, _SHARED // 3, _SHARED // 3, 2 * EDGE, 2 * COMMON_PAIRS)
 _HEAD = 16
 _ROW = [*(3 * traits for traits in _GROUPS), _HEAD]
+# For a key's two traits and its pair's two: the number that a vote needs, and that it starts from.
+_NEEDS = torch.tensor([features.HAS_HOLD, features.HAS_INTERVAL]).repeat_interleave(2)
+_STARTS = torch.tensor(
+    [features.OWN_HOLD, features.NEXT_FLIGHT, features.OWN_INTERVAL, features.FLIGHT]
+)
+_START_SIZES = torch.tensor([1.5, 0.3, 1.5, 0.3])
 
 
 class Votes(NamedTuple):
@@ -45,18 +52,16 @@ class Network(nn.Module):
         # Each pair's place among the common ones, or COMMON_PAIRS.
         self.register_buffer("pair_places", torch.zeros(CODES**2, dtype=torch.int64))
         self.embed_numbers = nn.Linear(NUMBERS, WIDTH)
-        self.embed_keys = nn.EmbeddingBag(3 * CODES + CODES**2, WIDTH, mode="sum")
+        self.embed_pairs = nn.Parameter(torch.zeros(CODES**2, WIDTH + 2 * _SHARED))
         self.blocks = nn.Sequential(*(_Block() for _ in range(_LAYERS)))
         self.shared_votes = nn.Linear(WIDTH, 2 * _SHARED)
-        self.pair_gates = nn.Embedding(CODES**2, 2 * _SHARED)
         self.own_votes = nn.Linear(WIDTH, 9)
         self.of_template, self.of_answer = _Estimate(fills_in=True), _Estimate(fills_in=False)
         self.trait_scales = nn.Parameter(torch.zeros(TRAITS))
         self.trait_offsets = nn.Parameter(torch.zeros(TRAITS))
         self.head_in = nn.Linear(len(_GROUPS), _HEAD)
         self.head_out = nn.Linear(_HEAD, 1)
-        nn.init.normal_(self.embed_keys.weight, std=0.18)
-        nn.init.zeros_(self.pair_gates.weight)
+        nn.init.normal_(self.embed_numbers.weight, std=0.13)
         for votes in (self.shared_votes, self.own_votes):
             votes.weight.data *= 0.3
 
@@ -64,29 +69,26 @@ class Network(nn.Module):
     def usual(self) -> Usual:
         return Usual(self.usual_holds.numpy(), self.usual_intervals.numpy())
 
-    def forward(self, numbers: Tensor, around: Tensor) -> Votes:
+    def forward(self, numbers: Tensor, pairs: Tensor) -> Votes:
         """The votes of texts of one length, from their `Features`."""
-        keys = around[..., 1]
-        pairs = around[..., 0] * CODES + keys
-        names = torch.cat([around, pairs[..., None]], dim=-1) + CODES * torch.arange(4)
         state = self.embed_numbers(numbers)
-        state = state + self.embed_keys(names.flatten(0, 1)).view_as(state).to(state.dtype)
-        state = self.blocks(state).relu()
+        of_pair = embedding(pairs, self.embed_pairs.to(state.dtype))
+        context, more_weight, more_vote = of_pair.split([WIDTH, _SHARED, _SHARED], dim=-1)
+        state = self.blocks(state + context).relu()
 
         weights, votes = self.shared_votes(state).chunk(2, dim=-1)
-        more_weight, more_vote = self.pair_gates(pairs).to(state.dtype).chunk(2, dim=-1)
         weights = (weights + more_weight - 3).sigmoid()
         votes = weights * votes * (1 + more_vote)
         shared = torch.stack([3 * votes.sum(dim=1), weights.sum(dim=1)], dim=1).float()
 
         # These votes start from the timing itself, which the network need only correct.
         own = self.own_votes(state).float()
-        weights = softplus(own[..., :4] - 1) * numbers[..., [0, 0, 1, 1]]
-        votes = own[..., 4:8] + numbers[..., [2, 21, 3, 7]] * torch.tensor([1.5, 0.3, 1.5, 0.3])
+        weights = softplus(own[..., :4] - 1) * numbers.index_select(-1, _NEEDS)
+        votes = own[..., 4:8] + numbers.index_select(-1, _STARTS) * _START_SIZES
         of_keys, of_pairs = torch.stack([weights * votes, weights], dim=1).chunk(2, dim=-1)
         parts = [
             shared,
-            _sums_by_place(of_keys, keys, EDGE),
+            _sums_by_place(of_keys, pairs % CODES, EDGE),
             _sums_by_place(of_pairs, self.pair_places[pairs], COMMON_PAIRS),
         ]
         return Votes(torch.cat(parts, dim=-1), own[..., 8])

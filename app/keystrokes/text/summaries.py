@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from app.keystrokes.sample import HOLD, INTERVAL, Floats
-from app.keystrokes.text.features import codes_of, features_of
+from app.keystrokes.sample import Floats
+from app.keystrokes.text.features import HAS_HOLD, HAS_INTERVAL, codes_of, features_of
 from app.keystrokes.text.network import TRAITS, Network
 from app.keystrokes.text.scorer import TypedText
 
@@ -38,10 +38,10 @@ def summarise(network: Network, typed: Sequence[TypedText]) -> Floats:
             timings = np.array([typed[at].timings for at in part], np.float32)
             features = features_of(codes, timings, network.usual)
             votes, fingers = network(*map(torch.from_numpy, features))
-            own_holds = fingers.sigmoid().numpy() * features.numbers[..., HOLD]
+            own_holds = fingers.sigmoid().numpy() * features.numbers[..., HAS_HOLD]
             summaries[part, :KEYS] = votes.flatten(1).numpy()
             summaries[part, KEYS] = keys
-            summaries[part, INTERVALS] = features.numbers[..., INTERVAL].sum(axis=1)
+            summaries[part, INTERVALS] = features.numbers[..., HAS_INTERVAL].sum(axis=1)
             summaries[part, OWN_HOLDS] = own_holds.sum(axis=1)
     return as_stored(summaries)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self, cast, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +40,9 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.key)
+
+    def input_at(self, row: int) -> Input:
+        return "keyboard" if self.input is None else cast(Input, self.input[row])
 
     def spans(self) -> list[slice]:
         """The rows of each sample."""

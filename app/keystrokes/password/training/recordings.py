@@ -100,7 +100,7 @@ def _fixed(table: Table) -> list[Phrase]:
         down_ms, up_ms, keys = table.down_ms[rows], table.up_ms[rows], len(table.key[rows])
         if not MIN_KEYS <= keys <= MAX_KEYS:
             continue
-        input = "keyboard" if table.input is None else cast(Input, table.input[rows.start])
+        input = table.input_at(rows.start)
         label = "" if table.phrase is None else table.phrase[rows.start]
         timings = np.array([up_ms - down_ms, np.diff(down_ms, prepend=np.nan)], np.float32)
         typings = found[input, label, tuple(table.key[rows])]

@@ -1,5 +1,6 @@
 """Trains the any-text network, and calibrates it on typists held back from that."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -8,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from app.keystrokes.sample import Input
-from app.keystrokes.text.features import CODES, features_of, log_ms, rhythm_of
+from app.keystrokes.text.features import CODES, HAS_HOLD, features_of, log_ms, rhythm_of
 from app.keystrokes.text.model import TextModel
 from app.keystrokes.text.network import COMMON_PAIRS, WIDTH, Network
 from app.keystrokes.text.training.calibrating import MOST_TYPISTS, calibrate
@@ -111,10 +112,10 @@ def _loss(network: Network, episode: Episode) -> Tensor:
     answers = network.answer_rows(summaries).unflatten(0, (people, runs))
     # The first day has the more runs, and real profiles are large.
     share = first_day / runs
-    loss = share * _telling_apart(network, templates[0], answers[:, first_day:])
+    loss: Tensor = share * _telling_apart(network, templates[0], answers[:, first_day:])
     loss += (1 - share) * _telling_apart(network, templates[1], answers[:, :first_day])
     by_finger = torch.from_numpy(~set_holds).flatten(0, 1).float()
-    holds = binary_cross_entropy_with_logits(fingers, by_finger, weight=numbers[..., 0])
+    holds = binary_cross_entropy_with_logits(fingers, by_finger, weight=numbers[..., HAS_HOLD])
     return loss + _WEIGHT_OF_HOLDS * holds
 
 
@@ -125,12 +126,12 @@ def _telling_apart(network: Network, templates: Tensor, answers: Tensor) -> Tens
     missed = softplus(_BAR - scores.diagonal()).mean()
     passed = (softplus(scores - _BAR).mean(dim=2) * (1 - torch.eye(people))).sum() / people
     outranked = -scores.log_softmax(dim=0).diagonal().mean()
-    return missed + np.exp(_BAR) * passed / (people - 1) + _WEIGHT_OF_RANK * outranked
+    return missed + math.exp(_BAR) * passed / (people - 1) + _WEIGHT_OF_RANK * outranked
 
 
 def _measure_usual(network: Network, corpus: Corpus) -> None:
     """Sets what the features need to know of typists in general."""
-    holds, intervals = (log_ms(it[0]) for it in rhythm_of(corpus.timings.T[None]))
+    holds, intervals = log_ms(rhythm_of(corpus.timings.T[None])[0])
     pairs = np.roll(corpus.codes, 1) * CODES + corpus.codes
     for usual, groups, values in (
         (network.usual.holds, corpus.codes, holds),

@@ -4,9 +4,10 @@ The forger has the model and every user's template, and lacks only the name of t
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
-from app.keystrokes.sample import INTERVAL, Timings
+from app.keystrokes.sample import INTERVAL
 from app.keystrokes.text.scorer import TypedText
 from app.keystrokes.text.training.trials import App
 
@@ -34,7 +35,7 @@ def best_forgeries(app: App, generations: int, rng: np.random.Generator) -> list
     return _typed(kept)
 
 
-def _typed(log_timings: Timings) -> list[TypedText]:
+def _typed(log_timings: NDArray[np.floating]) -> list[TypedText]:
     timings = np.exp(log_timings, dtype=np.float32)
     timings[:, INTERVAL, 0] = np.nan
     return [TypedText(TEXT, it) for it in timings]

@@ -28,8 +28,7 @@ def free_text_of(table: Table) -> dict[Input, Writers]:
     found: dict[Input, dict[str, dict[str, TypedText]]] = defaultdict(lambda: defaultdict(dict))
     for start, typed in _samples(table):
         if len(typed.text) < MIN_KEYS or not hides_text(typed.text):
-            input = "keyboard" if table.input is None else table.input[start]
-            found[input][table.typist[start]].setdefault(typed.text, typed)
+            found[table.input_at(start)][table.typist[start]].setdefault(typed.text, typed)
     inputs = {
         input: {
             name: list(samples.values())
