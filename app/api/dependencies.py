@@ -21,6 +21,7 @@ RETRIED = {
         {
             "name": _RETRY_HEADER,
             "in": "header",
+            "required": False,
             "description": _RETRYING,
             "schema": {"type": "string", "maxLength": _MAX_KEY_LENGTH},
         }

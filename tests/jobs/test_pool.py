@@ -16,6 +16,12 @@ from app.jobs.shares import MAX_WAITING, Lane, Shares
 from app.store.failures import Busy, DatabaseDown
 
 
+@pytest.fixture(autouse=True)
+def environment_is_restored(monkeypatch):
+    """The pool sets this for its processes, and later tests' programs must not inherit it."""
+    monkeypatch.setenv("PYTHONSAFEPATH", "")
+
+
 def fill(shares, app):
     return sum(shares.grant([app]) == app for _ in range(10))
 

@@ -26,9 +26,9 @@ def submit(caller, **recipe):
 
 def test_running_an_estimate_does_not_write_its_request_again(caller):
     store = caller.store
-    id = submit(caller, pipeline=[{"type": "words", "n": 4, "words": words(20_000)}])
+    submit(caller, pipeline=[{"type": "words", "n": 4, "words": words(20_000)}])
     store.scrub()  # Empties the log, which then grows by whatever is written.
-    run = estimates.claim(store, id)
+    run = estimates.claim(store, caller.app_id)
     assert estimates.touch(store, run, status="failed", error="It ran out of time.")
     assert 0 < (store.settings.home / "watchword.db-wal").stat().st_size < 20_000 * 8
 

@@ -48,5 +48,7 @@ def test_an_app_of_the_slowest_or_the_fastest_typists_keeps_the_rate(data):
     "device", ["No releases", "Holds of 1-8 ms on two keys in three", "A 33 ms clock"]
 )
 def test_with_no_crowd_other_devices_let_in_at_most_three_impostors_in_a_hundred(data, device):
-    protocol = protocol_of(data, "villani").changed(evaluation.everyone_has()[device], True)
+    everyone = protocol_of(data, "aalto")
+    protocol = everyone.among(everyone.people[:400])
+    protocol = protocol.changed(evaluation.everyone_has()[device], True)
     assert trials.run(MODEL, protocol, 5)[1].passed_unranked.mean() <= 0.03

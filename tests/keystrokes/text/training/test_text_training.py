@@ -18,10 +18,10 @@ def inputs():
 
 def test_a_key_that_makes_no_character_is_dropped_and_breaks_the_rhythm():
     keys = ["a", "b", "Backspace", "c", "d"] * 90
-    rows = [(t, 1, k, 97 * n, 97 * n + 80, "touch") for t in "xy" for n, k in enumerate(keys)]
+    rows = [(t, 1, k, 47 * n, 47 * n + 80, "touch") for t in "xy" for n, k in enumerate(keys)]
     [typed] = free_text_of(table_of(rows))["touch"]["x"]
     assert typed.text == "abcd" * 90
-    np.testing.assert_array_equal(typed.timings[INTERVAL, :5], [np.nan, 97, np.nan, 97, 97])
+    np.testing.assert_array_equal(typed.timings[INTERVAL, :5], [np.nan, 47, np.nan, 47, 47])
 
 
 def test_repeated_phrases_and_hidden_keys_are_no_free_text():
