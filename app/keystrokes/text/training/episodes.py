@@ -20,7 +20,7 @@ _KEYS_A_STEP = 6_000
 # How many runs each person types on the first day and on the second.
 _RUNS = ((2, 2), (3, 3), (4, 4), (5, 2), (5, 3), (10, 3))
 # Deviations of a log timing, for holds and for intervals: of all keys at once, and of each key.
-_DAYS_TEMPO, _DAYS_QUIRKS = np.array([0.03, 0.04]), np.array([0.02, 0.025])
+_DAYS_TEMPO, _DAYS_QUIRKS = np.array([0.0375, 0.05]), np.array([0.025, 0.031])
 _NEW_TEMPO, _NEW_QUIRKS = 0.05, 0.03
 _CLOCKS_MS = (15.625, 50 / 3, 20, 100 / 3, 100 / 3, 50)
 
