@@ -61,9 +61,9 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of public typing data")
     parser.add_argument("--each-sitting", type=int, default=2, help="logins, of the first five")
     options = parser.parse_args()
-    typists = list(
-        free_text_of(IMPORTERS["villani"](options.data / "villani.parquet"))["keyboard"].values()
-    )
+    writers = free_text_of(IMPORTERS["villani"](options.data / "villani.parquet"))["keyboard"]
+    # One typist has the same sample twice, and so only five.
+    typists = [samples for samples in writers.values() if len(samples) == 6]
     replies = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, new_site(Path(folder)) as site:
         server = site.serve()

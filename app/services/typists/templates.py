@@ -10,7 +10,7 @@ from app.keystrokes.text.scorer import TextScorer
 from app.keystrokes.text.texts import Texts
 from app.services.caller import Caller
 from app.services.typists.rows import UserRows
-from app.store import Store
+from app.store import Store, direct
 from app.store.typist_tables import templates
 
 
@@ -26,15 +26,11 @@ def save(rows: UserRows, texts: Texts, scorer: TextScorer | None) -> dict[Input,
             plain = f"{scorer.version}\n".encode() + made[input].astype("<f2").tobytes()
             sealed = caller.seal(plain, _name(subject, input))
         row = {"app_id": caller.app_id, "input": input, "subject": subject, "template": sealed}
-        rows.connection.execute(_upsert(caller.store), row)
+        direct.write(rows.connection, (_upsert(caller.store), row))
     return made
 
 
-def reset(
-    rows: UserRows,
-    texts: Texts,
-    scorer: TextScorer | None = None,
-) -> None:
+def reset(rows: UserRows, texts: Texts, scorer: TextScorer | None = None) -> None:
     """`save`, after a change that may have left a profile no longer ready."""
     theirs = (templates.c.app_id == rows.caller.app_id) & (templates.c.subject == rows.subject)
     rows.connection.execute(delete(templates).where(theirs))
