@@ -1,7 +1,7 @@
 """Gives each request an id, a log line and a latency, and each reply its standing headers."""
 
+import random
 import re
-import secrets
 import time
 from http import HTTPMethod
 
@@ -29,7 +29,7 @@ class Observe:
             return
         started, status = time.perf_counter(), 0
         given = Headers(scope=scope).get("x-request-id", "")
-        request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        request_id = given if _REQUEST_ID.fullmatch(given) else random.randbytes(8).hex()
         structlog.contextvars.bind_contextvars(request_id=request_id)
         headers = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
         if own_path(scope).startswith("/v1/"):

@@ -118,6 +118,7 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
     models = Models(Model.load(settings.model), TextModel.load(settings.model))
     # A full collection would walk all that torch has imported, and stop logins for 0.2 s.
     gc.freeze()
+    gc.set_threshold(20_000)
     async with pool.running(), anyio.create_task_group() as background:
         background.start_soon(_warm_up, store)
         background.start_soon(presets.keep_measured, settings)

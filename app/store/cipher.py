@@ -100,7 +100,8 @@ class _Keys(NamedTuple):
     root: bytes
 
     def for_salt(self, salt: bytes) -> bytes:
-        return hmac.digest(self.root, salt, "sha256")
+        # Not `hmac.digest`, which hands the interpreter to another thread.
+        return hmac.new(self.root, salt, "sha256").digest()
 
 
 def _derive(secret: str) -> tuple[bytes, _Keys]:

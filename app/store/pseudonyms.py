@@ -40,7 +40,7 @@ class Pseudonyms:
 
     def of_digests(self, *digests: bytes) -> str:
         """The same as `of`, from each label's `digest`."""
-        return hmac.digest(self._key, b"".join(digests), "sha256").hex()[:PSEUDONYM_LENGTH]
+        return hmac.new(self._key, b"".join(digests), "sha256").hexdigest()[:PSEUDONYM_LENGTH]
 
 
 def digest(label: str) -> bytes:

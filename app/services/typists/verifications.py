@@ -1,5 +1,6 @@
 """Deciding on a login."""
 
+import threading
 import uuid
 from datetime import datetime
 from random import SystemRandom
@@ -30,6 +31,9 @@ MAX_ALSO = 3
 ALWAYS_SENT = ConfigDict(json_schema_serialization_defaults_required=True)
 _FOR_THIS_CALL = "Replaces the user's, for this call. The policy's rate still holds."
 _RANDOM = SystemRandom()
+# A score is many tiny numpy and torch calls, and each may hand the interpreter to another thread.
+# Threads that score side by side spend a third of their time on that, so they queue instead.
+_ONE_SCORES = threading.Lock()
 
 
 class OtherField(Closed):
@@ -148,12 +152,14 @@ def judge(
     The lock is checked and charged under the row's lock, so parallel tries cannot outrun it.
     """
     caller, connection, draw = rows.caller, rows.connection, _RANDOM.random()
-    if crowd is None:
-        attempt = typist.verify(models.password, policy, login, now, draw)
-    else:
-        attempt = typist.answer(models.text, crowd.without(rows.subject), policy, login, now, draw)
-        if attempt.learned:
-            templates.save(rows, typist.texts, models.text)
+    with _ONE_SCORES:
+        if crowd is None:
+            attempt = typist.verify(models.password, policy, login, now, draw)
+        else:
+            others = crowd.without(rows.subject)
+            attempt = typist.answer(models.text, others, policy, login, now, draw)
+    if attempt.is_challenge and attempt.learned:
+        templates.save(rows, typist.texts, models.text)
     id = str(uuid.uuid4())
     typist.record(id, attempt, now)
     locked_until = moment(typist.devices.run_of(attempt.device_id).locked_until(now))
