@@ -1,8 +1,8 @@
 """A challenge's verification beside a password's: `python -m benchmarks.challenges.cost`.
 
-The app grows to 1,000 users and then to 100,000. Those who log in have full profiles of both kinds,
-or only a password's, and strong accepts that are learned. The others are stored directly, each with
-the template of one of the first.
+The app grows to 1,000 users and then to 100,000. Those who log in have enrolled 20 texts, or 20
+samples of a password, and their strong accepts are learned. The others are stored directly, each
+with the template of one of the first.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from tests.support.hands import Hand
 from tests.support.processes import new_site
 from tests.support.writers import Writer
 
-ACTIVE, ROUNDS = 200, 7
+ACTIVE, ROUNDS = 200, 5
 DEVICE = {"device_id": "5f1d3c9ab27e4086b3d1c7e9a4f20b68"}
 
 

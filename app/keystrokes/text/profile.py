@@ -38,7 +38,8 @@ class TextProfile:
         return len(self.texts) >= REQUIRED_SAMPLES
 
     def has(self, typed: TypedText) -> bool:
-        return any(repeats(typed.timings, each.typed.timings[None]) for each in self.texts)
+        as_long = [it.typed.timings for it in self.texts if len(it.typed.text) == len(typed.text)]
+        return repeats(typed.timings, np.array(as_long))
 
     def add(self, texts: Sequence[KeptText], now: float) -> list[Timings]:
         """Returns the timings of the texts that made room."""
