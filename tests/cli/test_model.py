@@ -76,7 +76,9 @@ def test_a_password_typed_many_times_is_no_free_text(saved, command):
 def test_evaluating_free_text_reports_the_guarantee(saved, tmp_path):
     watchword_model("evaluate", saved(sentence_table(typists=4)), "--only=text")
     report = (tmp_path / "evaluation" / "report.md").read_text()
-    assert "## Any text, keyboard, 4 typists" in report and "| 5 | 0.0% | 100.0% | 0.0% |" in report
+    assert "## Any text, keyboard, 4 typists" in report
+    impostors_in = report.split("| 5 | 0.0% | 100.0% | ")[1].partition("%")[0]
+    assert float(impostors_in) <= 100 / 3  # An outsider comes first for one of the other three.
     assert "| 25.0% | 25.0% |" in report.split("The best forgery")[1]
 
 
