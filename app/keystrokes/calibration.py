@@ -124,6 +124,10 @@ class Calibration(_Numbers):
     weights_sha256: str
     inputs: dict[Input, Grid] = Field(min_length=1)
 
+    def updated(self, fitted: Self) -> Self:
+        """The grids of `fitted`, and these for the inputs that it lacks."""
+        return fitted.model_copy(update={"inputs": self.inputs | fitted.inputs})
+
     def scale(self, fields: Sequence[Kind]) -> Scale:
         """The scale of the sum of one login's scores. Its fields may be on different inputs."""
         correlation = max(grid.correlation for grid in self.inputs.values())

@@ -76,9 +76,6 @@ class TextModel:
     def crowd(self, templates: Floats) -> Floats:
         return self.network.template_rows(votes_of(templates)).numpy()
 
-    def scores(self, summary: Floats, crowd: Floats) -> Scores:
-        return self.score_all(summary[None], crowd)[:, 0]
-
     @torch.inference_mode()
     def score_all(self, summaries: Floats, crowd: Floats) -> Scores:
         """`[person, text]`: the uncalibrated score of each text against each row of `crowd`."""

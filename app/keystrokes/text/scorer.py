@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from app.keystrokes.evidence import Evidence, Scores
+from app.keystrokes.evidence import Evidence
 from app.keystrokes.sample import Floats, Input, Timings
 
 NOBODY: Floats = np.empty((0, 0), np.float32)
@@ -44,6 +44,3 @@ class TextScorer(Protocol):
 
         Its `rank` is among the rows of `crowd`, which may be `NOBODY`.
         """
-
-    def scores(self, summary: Floats, crowd: Floats) -> Scores:
-        """The uncalibrated score of one text against each row of `crowd`."""

@@ -57,7 +57,7 @@ def test_every_user_has_one_place_for_an_answer_and_the_best_score_is_first(temp
         weigh(own, answer, np.delete(crowd, at, axis=0)).rank.ahead
         for at, own in enumerate(templates)
     ]
-    places = (-MODEL.scores(answer, crowd)).argsort().argsort()
+    places = (-MODEL.score_all(answer[None], crowd)[:, 0]).argsort().argsort()
     assert (ahead >= places).all() and (ahead == places).mean() > 0.9
 
 

@@ -55,8 +55,7 @@ def calibrate(network: Network, phrases: list[Phrase], track: Track = untracked)
 def recalibrate(model: Model, phrases: list[Phrase], track: Track = untracked) -> Model:
     """The model with new grids for the phrases' inputs, and its old ones for the rest."""
     fitted = calibrate(model.network, phrases, track)
-    inputs = model.calibration.inputs | fitted.inputs
-    return replace(model, calibration=fitted.model_copy(update={"inputs": inputs}))
+    return replace(model, calibration=model.calibration.updated(fitted))
 
 
 class _Profile(NamedTuple):

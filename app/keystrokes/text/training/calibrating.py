@@ -54,8 +54,7 @@ def recalibrate(
 ) -> TextModel:
     """The model with new grids for the writers' inputs, and its old ones for the rest."""
     fitted = calibrate(model.network, writers, track)
-    inputs = model.calibration.inputs | fitted.inputs
-    return TextModel(model.network, fitted.model_copy(update={"inputs": inputs}))
+    return TextModel(model.network, model.calibration.updated(fitted))
 
 
 @torch.inference_mode()

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from app.errors import Invalid
-from app.keystrokes.sample import INTERVAL, Input
+from app.keystrokes.sample import Input
 from app.keystrokes.screening import MIN_KEYS
 from app.keystrokes.text.scorer import TypedText
+from app.keystrokes.training import conditions
 from app.keystrokes.training.checks import check_rows, hides_text
 from app.keystrokes.training.table import Table, numbered
 
@@ -62,8 +63,7 @@ def _samples(table: Table) -> Iterator[tuple[int, TypedText]]:
 
 def cut(typed: TypedText, start: int, keys: int) -> TypedText:
     """`keys` keys from `start` on, as a text of their own."""
-    timings = typed.timings[:, start : start + keys].copy()
-    timings[INTERVAL, :1] = np.nan
+    [timings] = conditions.cut(typed.timings[None], start, keys)
     return TypedText(typed.text[start : start + keys], timings)
 
 
